@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
+    /// The vendor's name for it: `Bash`, `mcp__github__create_issue`, `squadmux:merge`.
+    pub tool: String,
     pub action: Action,
     /// The folder from which relative paths count.
     pub cwd: PathBuf,
@@ -15,15 +17,25 @@ pub struct Call {
 pub enum Action {
     /// Runs a shell script.
     Run(String),
+    /// The same in a shell that lasts, where a script may mislead the verdicts on later ones.
+    Type(String),
     Read(PathBuf),
     /// Looks through all that is at or below each of these.
     Search(Vec<PathBuf>),
-    /// None if the tool does not say which file.
-    Edit(Option<PathBuf>),
+    Edit {
+        /// Empty if the tool does not say which.
+        files: Vec<PathBuf>,
+        /// What it writes.
+        text: String,
+    },
+    /// A URL, or the words of a web search.
+    Fetch(String),
     /// Has a model work that is no member of the squad.
     Subagent,
-    /// Touches no files, as far as is known: a question, a to-do list, an MCP server's tool.
-    Other,
+    /// Touches nothing: a to-do list, a plan, a question, a look at a background job.
+    Plan,
+    /// Known only by [`Call::tool`]. With its input, on one line.
+    Other(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,22 +1,53 @@
 //! Where a path leads, and whether that is in a set of files.
 
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
+/// Linux follows no more.
+const MOST_LINKS: u8 = 40;
+
 /// `path` without links and `..`, as the kernel would follow it. Its end need not exist.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(resolved.pop()),
-            name => resolved.push(name),
-        }
-        if let Ok(real) = resolved.canonicalize() {
-            resolved = real;
+    resolve_from(Path::new(""), path)
+}
+
+/// The same, from a `folder` that is resolved.
+pub(crate) fn resolve_from(folder: &Path, path: &Path) -> PathBuf {
+    fn follow(resolved: &mut PathBuf, path: &Path, links: &mut Range<u8>) {
+        for component in path.components() {
+            match component {
+                Component::ParentDir => drop(resolved.pop()),
+                Component::Normal(name) => {
+                    resolved.push(name);
+                    if let Ok(target) = resolved.read_link()
+                        && links.next().is_some()
+                    {
+                        resolved.pop();
+                        follow(resolved, &target, links);
+                    }
+                }
+                Component::CurDir => {}
+                root => resolved.push(root),
+            }
         }
     }
+    let mut resolved = folder.to_owned();
+    follow(&mut resolved, path, &mut (0..MOST_LINKS));
     resolved
+}
+
+/// `path` without `..`, as if it held no links.
+pub(crate) fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(tidy.pop()),
+            name => tidy.push(name),
+        }
+    }
+    tidy
 }
 
 /// The files that some globs name, and all that is in the folders that they name.
@@ -30,16 +61,7 @@ impl FileSet {
     pub(crate) fn new<'a>(root: &Path, globs: impl IntoIterator<Item = &'a str>) -> Self {
         let root = resolve(root);
         let escaped = PathBuf::from(Pattern::escape(&root.to_string_lossy()));
-        let compile = |glob: &str| {
-            let mut whole = PathBuf::new();
-            for component in escaped.join(glob).components() {
-                match component {
-                    Component::ParentDir => drop(whole.pop()),
-                    name => whole.push(name),
-                }
-            }
-            Pattern::new(whole.to_str()?).ok()
-        };
+        let compile = |glob: &str| Pattern::new(tidy(&escaped.join(glob)).to_str()?).ok();
         let globs = globs.into_iter().filter_map(compile).collect();
         Self { root, globs }
     }

@@ -53,6 +53,7 @@ impl Checkout {
             }],
         };
         tiers.judge(&Call {
+            tool: String::new(),
             action,
             cwd: self.0.path().join("link"),
             scratch: vec![self.0.path().join("notes")],
@@ -65,6 +66,13 @@ impl Checkout {
             Verdict::Deny(reason) => assert!(reason.contains(why), "{action:?}: {reason}"),
             Verdict::Allow => panic!("{action:?} is allowed"),
         }
+    }
+}
+
+fn edit(files: &[&str]) -> Action {
+    Action::Edit {
+        files: files.iter().map(PathBuf::from).collect(),
+        text: String::new(),
     }
 }
 
@@ -209,8 +217,9 @@ fn tools_are_judged_by_their_paths() {
     for action in [
         Action::Read(checkout.root().join(".planning/not yet.md")),
         Action::Search(vec![".planning".into(), "README.md".into()]),
-        Action::Edit(Some("../notes/plan.md".into())),
-        Action::Other,
+        edit(&["../notes/plan.md"]),
+        Action::Plan,
+        Action::Other(String::new()),
     ] {
         assert_eq!(checkout.judge(action.clone()), Verdict::Allow, "{action:?}");
     }
@@ -219,8 +228,8 @@ fn tools_are_judged_by_their_paths() {
         Action::Search(vec![".planning".into(), "docs".into()]),
         "searches `docs`",
     );
-    checkout.denies(Action::Edit(Some("README.md".into())), "changes a file");
-    checkout.denies(Action::Edit(None), "changes a file");
+    checkout.denies(edit(&["README.md"]), "changes a file");
+    checkout.denies(edit(&[]), "changes a file");
     checkout.denies(
         Action::Subagent,
         "to one of:\n- `coder` (worker): Writes Rust",

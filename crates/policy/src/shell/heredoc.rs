@@ -51,6 +51,9 @@ impl Reader<'_> {
         if word == delimiter && may_run.iter().any(|it| body.contains(it)) {
             return Err(Unreadable::Expanding);
         }
-        rest.iter().try_for_each(|&child| self.statement(child))
+        for &child in rest {
+            self.attempt(child, Self::statement);
+        }
+        Ok(())
     }
 }

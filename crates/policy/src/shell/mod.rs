@@ -3,18 +3,20 @@
 //! tree-sitter's grammar is made for editors, and forgives much. So only known kinds of node are
 //! accepted, and whatever it skips or takes for plain text is checked to be that for bash too.
 
+mod compound;
+mod expansion;
 mod heredoc;
 mod word;
 
 use std::ops::ControlFlow;
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-pub(crate) use self::word::Word;
 use self::word::is_name;
+pub(crate) use self::word::{Piece, Word};
 
 /// In bytes. Linux passes no longer argument to a program.
-const LONGEST: usize = 128 << 10;
+pub(crate) const LONGEST: usize = 128 << 10;
 /// A chain of `&&` nests too.
 const DEEPEST: usize = 100;
 /// The parser reports once in about a hundred steps.
@@ -29,13 +31,16 @@ pub(crate) enum Part {
         piped: bool,
     },
     /// Sets the variable of this name.
-    Assignment(String),
+    Assignment(String, Word),
+    /// Sets it to each of these in turn, in the loop that follows.
+    Each(String, Vec<Word>),
     /// A redirection from this file.
     Input(Word),
     /// A redirection to this file.
     Output(Word),
-    /// Some of what follows may be repeated.
+    /// What follows may be repeated, up to the matching `Done`.
     Loop,
+    Done,
     /// Some of what came before runs on in a shell of its own.
     Background,
 }
@@ -56,8 +61,36 @@ pub(crate) enum Unreadable {
 
 type Result<T = ()> = std::result::Result<T, Unreadable>;
 
-/// Nothing that `script` does is missing, and each part comes after all that may run before it.
-pub(crate) fn read(script: &str) -> Result<Vec<Part>> {
+#[derive(Debug, Default)]
+pub(crate) struct Script {
+    /// Each comes after all that may run before it. Unless there is a flaw, none is missing.
+    pub(crate) parts: Vec<Part>,
+    pub(crate) flaw: Option<Unreadable>,
+    /// The first use of more than commands, plain variables, conditions and loops.
+    ornament: Option<Unreadable>,
+}
+
+impl Script {
+    /// The parts, if it is written in the simplest terms.
+    pub(crate) fn plain(self) -> Result<Vec<Part>> {
+        self.flaw.or(self.ornament).map_or(Ok(self.parts), Err)
+    }
+}
+
+pub(crate) fn read(script: &str) -> Script {
+    let mut reader = Reader {
+        script,
+        found: Script::default(),
+        depth: 0,
+    };
+    match parse(script) {
+        Ok(tree) => reader.whole(tree.root_node()),
+        Err(flaw) => reader.found.flaw = Some(flaw),
+    }
+    reader.found
+}
+
+fn parse(script: &str) -> Result<Tree> {
     if script.len() > LONGEST {
         return Err(Unreadable::Long);
     }
@@ -74,28 +107,51 @@ pub(crate) fn read(script: &str) -> Result<Vec<Part>> {
     let dashless = script.replace(" - ", " _ ");
     let mut source = |at: usize, _| dashless.as_bytes().get(at..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut source, None, Some(options));
-    let tree = tree.ok_or(Unreadable::Tangled)?;
-    let root = tree.root_node();
-    let margins = [&script[..root.start_byte()], &script[root.end_byte()..]];
-    if root.has_error() || script.contains('\0') || !margins.into_iter().all(is_blank) {
-        return Err(Unreadable::Invalid);
-    }
-    let mut reader = Reader {
-        script,
-        parts: Vec::new(),
-        depth: 0,
-    };
-    reader.group(root)?;
-    Ok(reader.parts)
+    tree.ok_or(Unreadable::Tangled)
 }
 
 struct Reader<'a> {
     script: &'a str,
-    parts: Vec<Part>,
+    found: Script,
     depth: usize,
 }
 
 impl<'a> Reader<'a> {
+    fn whole(&mut self, root: Node) {
+        let script = self.script;
+        let margins = [&script[..root.start_byte()], &script[root.end_byte()..]];
+        if root.has_error() || script.contains('\0') || !margins.into_iter().all(is_blank) {
+            self.found.flaw = Some(Unreadable::Invalid);
+        }
+        self.attempt(root, Self::group);
+    }
+
+    /// What cannot be read is still searched for commands, so that it hides none that is forbidden.
+    fn attempt(&mut self, node: Node, read: impl FnOnce(&mut Self, Node) -> Result) {
+        if self.depth >= DEEPEST {
+            self.found.flaw = Some(Unreadable::Tangled);
+            return;
+        }
+        self.depth += 1;
+        let before = self.found.parts.len();
+        if let Err(flaw) = read(self, node) {
+            self.found.flaw.get_or_insert(flaw);
+            // Reading anything twice, at each level, would take exponential time.
+            if self.found.parts.len() == before && self.found.flaw != Some(Unreadable::Tangled) {
+                for child in node.named_children(&mut node.walk()) {
+                    self.attempt(child, Self::statement);
+                }
+            }
+        }
+        self.depth -= 1;
+    }
+
+    fn ornament(&mut self, node: Node) {
+        if self.found.ornament.is_none() {
+            self.found.ornament = Some(self.unusual(node));
+        }
+    }
+
     fn statement(&mut self, node: Node) -> Result {
         match node.kind() {
             "command" => self.command(node, false),
@@ -104,13 +160,20 @@ impl<'a> Reader<'a> {
             "file_redirect" => self.redirection(node),
             "heredoc_redirect" => self.heredoc(node),
             "herestring_redirect" => match self.line(node)?[..] {
-                [.., text] => self.word(text).map(drop),
+                [.., text] => {
+                    self.word(text);
+                    Ok(())
+                }
                 [] => Err(self.unusual(node)),
             },
+            "declaration_command" | "unset_command" => self.declaration(node),
+            "case_statement" | "case_item" => self.case(node),
             "for_statement" => self.each(node),
             "while_statement" => {
-                self.parts.push(Part::Loop);
-                self.group(node)
+                self.found.parts.push(Part::Loop);
+                self.group(node)?;
+                self.found.parts.push(Part::Done);
+                Ok(())
             }
             "list"
             | "pipeline"
@@ -129,7 +192,7 @@ impl<'a> Reader<'a> {
                 Err(self.unusual(node))
             }
             "&" => {
-                self.parts.push(Part::Background);
+                self.found.parts.push(Part::Background);
                 Ok(())
             }
             "&&" | "||" | "|" | "|&" | ";" | "!" | "(" | ")" | "{" | "}" | "$(" | "<(" | ">("
@@ -141,19 +204,14 @@ impl<'a> Reader<'a> {
 
     /// Statements, and the operators and keywords between them.
     fn group(&mut self, node: Node) -> Result {
-        self.depth += 1;
-        if self.depth > DEEPEST {
-            return Err(Unreadable::Tangled);
-        }
         let mut piped = false;
-        for child in self.children(node)? {
+        for child in self.children(node) {
             match child.kind() {
-                "command" => self.command(child, piped)?,
-                _ => self.statement(child)?,
+                "command" => self.attempt(child, |reader, it| reader.command(it, piped)),
+                _ => self.attempt(child, Self::statement),
             }
             piped = child.kind() == "|";
         }
-        self.depth -= 1;
         Ok(())
     }
 
@@ -162,34 +220,14 @@ impl<'a> Reader<'a> {
         for child in self.line(node)? {
             match child.kind() {
                 "variable_assignment" | "file_redirect" | "herestring_redirect" => {
-                    self.statement(child)?
+                    self.attempt(child, Self::statement)
                 }
                 _ if !self.starts_a_word(child) => return Err(self.unusual(node)),
-                _ => words.push(self.word(child)?),
+                _ => words.push(self.word(child)),
             }
         }
-        self.parts.push(Part::Command { words, piped });
+        self.found.parts.push(Part::Command { words, piped });
         Ok(())
-    }
-
-    /// `[ -f path ]`, which is a command to bash.
-    fn test(&mut self, node: Node) -> Result {
-        if let [open, test, close] = self.line(node)?[..]
-            && (open.kind(), test.kind()) == ("[", "unary_expression")
-            && let [operator, operand] = self.line(test)?[..]
-            && [operator, operand, close]
-                .iter()
-                .all(|&it| self.starts_a_word(it))
-        {
-            let known = ["test", self.text(operator)].map(|text| Word::Text(text.into()));
-            let words = known.into_iter().chain([self.word(operand)?]).collect();
-            self.parts.push(Part::Command {
-                words,
-                piped: false,
-            });
-            return Ok(());
-        }
-        Err(self.unusual(node))
     }
 
     fn assignment(&mut self, node: Node) -> Result {
@@ -201,27 +239,18 @@ impl<'a> Reader<'a> {
             [name, _, value @ ..]
                 if name.kind() == "variable_name" && is_variable(self.text(*name)) =>
             {
-                value.iter().try_for_each(|&it| self.word(it).map(drop))?;
-                self.parts.push(Part::Assignment(self.text(*name).into()));
+                let value = match value {
+                    [] => Word::Text(String::new()),
+                    [value] => self.word(*value),
+                    _ => return Err(self.unusual(node)),
+                };
+                self.found
+                    .parts
+                    .push(Part::Assignment(self.text(*name).into(), value));
                 Ok(())
             }
             _ => Err(self.unusual(node)),
         }
-    }
-
-    fn each(&mut self, node: Node) -> Result {
-        for child in self.children(node)? {
-            match child.kind() {
-                "for" | "in" | ";" | "\n" => {}
-                "variable_name" => {
-                    let name = self.text(child).into();
-                    self.parts.extend([Part::Assignment(name), Part::Loop]);
-                }
-                "do_group" => self.group(child)?,
-                _ => drop(self.word(child)?),
-            }
-        }
-        Ok(())
     }
 
     /// Further words after the file are the command's to bash, but not to the grammar.
@@ -236,22 +265,25 @@ impl<'a> Reader<'a> {
         let [operator, file] = children[..] else {
             return Err(self.unusual(node));
         };
-        let part = match (operator.kind(), self.word(file)?) {
+        let part = match (operator.kind(), self.word(file)) {
             (">&" | "<&", Word::Text(descriptor)) if is_number(&descriptor) => return Ok(()),
             ("<", file) => Part::Input(file),
             (">" | ">>" | ">|" | "&>" | "&>>", file) => Part::Output(file),
             _ => return Err(self.unusual(node)),
         };
-        self.parts.push(part);
+        self.found.parts.push(part);
         Ok(())
     }
 
-    /// The children of `node`, if bash too would skip what is between them.
-    fn children<'t>(&self, node: Node<'t>) -> Result<Vec<Node<'t>>> {
-        self.separated(node, is_blank)
+    /// The children of `node`, and a flaw unless bash too would skip what is between them.
+    fn children<'t>(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
+        self.separated(node, is_blank).unwrap_or_else(|flaw| {
+            self.found.flaw.get_or_insert(flaw);
+            node.children(&mut node.walk()).collect()
+        })
     }
 
-    /// The same, if no line ends between them.
+    /// The children of `node`, if only spaces are between them.
     fn line<'t>(&self, node: Node<'t>) -> Result<Vec<Node<'t>>> {
         self.separated(node, is_space)
     }

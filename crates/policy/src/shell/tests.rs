@@ -11,21 +11,23 @@ fn outline(script: &str) -> Result<String> {
     let word = |word: &Word| match word {
         Word::Text(text) => text.clone(),
         Word::Glob { glob, .. } => format!("glob:{glob}"),
-        Word::Unknown => "?".into(),
+        Word::Unknown(_) => "?".into(),
     };
     let part = |part: &Part| match part {
         Part::Command { words, .. } => words.iter().map(word).collect::<Vec<_>>().join(","),
-        Part::Assignment(name) => format!("{name}="),
+        Part::Assignment(name, _) | Part::Each(name, _) => format!("{name}="),
         Part::Input(file) => format!("<{}", word(file)),
         Part::Output(file) => format!(">{}", word(file)),
         Part::Loop => "loop".into(),
+        Part::Done => "done".into(),
         Part::Background => "&".into(),
     };
-    Ok(read(script)?
-        .iter()
-        .map(part)
-        .collect::<Vec<_>>()
-        .join(" / "))
+    Ok(Vec::from_iter(parts(script)?.iter().map(part)).join(" / "))
+}
+
+fn parts(script: &str) -> Result<Vec<Part>> {
+    let Script { parts, flaw, .. } = read(script);
+    flaw.map_or(Ok(parts), Err)
 }
 
 #[test]
@@ -53,9 +55,17 @@ fn every_part_is_found() {
             "if a; then b; elif c; then d; else e; fi",
             "a / b / c / d / e",
         ),
-        ("for x in $(a); do b; done", "x= / loop / a / b"),
+        ("for x in $(a); do b; done", "a / x= / loop / b / done"),
         ("[ -f x ] && a", "test,-f,x / a"),
         ("a <<'E' | b >c\n$(d) `e`\nE\nf", "a / b / >c / f"),
+        ("export A=$(b) C; unset D", "b / A= / export,C / unset,D"),
+        ("[[ -f $(a) && x == y* ]] || b", "a / test / b"),
+        ("[ \"$x\" = y ]; [ ! -d z ]", "test,?,=,y / test,!,-d,z"),
+        ("case $(a) in x|y) b;; *) c;; esac", "a / b / c"),
+        (
+            "a ${x:-y} ${x%.*} $1 \"$@\" $((1 + 2)) {1..3}",
+            "a,?,?,?,?,?,?",
+        ),
         ("a - <<-E\n\t$x\n\tE", "a,-"),
         ("a \"$(b <<'E'\nit's (odd\nE\n)\"", "b / a,?"),
     ] {
@@ -88,24 +98,51 @@ fn what_the_grammar_may_misread_is_refused() {
         "a ${x:-$(b)}",
         "x[$(a)]=1",
         "a() { b; }",
-        "export PATH=.",
+        "declare -i x=y",
+        "[[ $x -eq 1 ]]",
+        "[[ -v $x ]]",
+        "[ a > b ]",
+        "a ${x:=y}",
+        "a ${x:y}",
+    ] {
+        assert!(parts(script).is_err(), "{script}: {:?}", outline(script));
+    }
+}
+
+#[test]
+fn a_flaw_hides_nothing_else() {
+    for script in ["a ${x@P}; b", "f() { b; }", "a ${x:-$(b)}", "b\na 'open"] {
+        let is_b = |part: &Part| matches!(part, Part::Command { words, .. } if words[0].text() == Some("b"));
+        assert!(read(script).parts.iter().any(is_b), "{script}");
+    }
+}
+
+#[test]
+fn only_the_simplest_terms_are_plain() {
+    for script in [
+        "export a=b",
         "[[ $(a) ]]",
         "case x in x) a;; esac",
+        "a ${x:-y}",
+        "a $1",
     ] {
-        assert!(read(script).is_err(), "{script}: {:?}", outline(script));
+        assert!(
+            parts(script).is_ok() && read(script).plain().is_err(),
+            "{script}"
+        );
     }
 }
 
 #[test]
 fn size_and_depth_are_bounded() {
     let nested = |depth| format!("a {}b{}", "$(a ".repeat(depth), ")".repeat(depth));
-    assert!(read(&nested(20)).is_ok());
-    assert_eq!(read(&nested(20_000)), Err(Unreadable::Tangled));
-    assert_eq!(read(&"a|".repeat(60_000)), Err(Unreadable::Tangled));
+    assert!(parts(&nested(20)).is_ok());
+    assert_eq!(parts(&nested(20_000)), Err(Unreadable::Tangled));
+    assert_eq!(parts(&"a|".repeat(60_000)), Err(Unreadable::Tangled));
     let body = "A line of a long task.\n".repeat(5000);
-    assert!(read(&format!("a '{body}'")).is_ok());
-    assert!(read(&format!("a <<'E'\n{body}E")).is_ok());
-    assert_eq!(read(&format!("a '{body}{body}'")), Err(Unreadable::Long));
+    assert!(parts(&format!("a '{body}'")).is_ok());
+    assert!(parts(&format!("a <<'E'\n{body}E")).is_ok());
+    assert_eq!(parts(&format!("a '{body}{body}'")), Err(Unreadable::Long));
 }
 
 /// The commands that bash runs for `script`, where no program exists, and the files that it makes.
@@ -140,10 +177,82 @@ fn could_be(words: &[Word], call: &[String]) -> bool {
 }
 
 const PIECES: &[&str] = &[
-    "a", "b", " c", " d", " ", " ", "\n", "\t", "\r", ";", " && ", "|", "&", "'", "\"", "`", "\\",
-    "\\\n", "#", "$", "$(", "(", ")", "{", "}", "[", "]", "=", "!", "$'", "$x", "<", ">", "2",
-    "<<<", " <<E", "*", " <<'E'", "\nE\n", "\nE", "E", " $(e)", " `f`", " 'g'", " \"h\"", " <(i)",
-    "é", " -", ">&", "0", "~", "\"$", "${x}", " <<-E",
+    "a",
+    "b",
+    " c",
+    " d",
+    " ",
+    " ",
+    "\n",
+    "\t",
+    "\r",
+    ";",
+    " && ",
+    "|",
+    "&",
+    "'",
+    "\"",
+    "`",
+    "\\",
+    "\\\n",
+    "#",
+    "$",
+    "$(",
+    "(",
+    ")",
+    "{",
+    "}",
+    "[",
+    "]",
+    "=",
+    "!",
+    "$'",
+    "$x",
+    "<",
+    ">",
+    "2",
+    "<<<",
+    " <<E",
+    "*",
+    " <<'E'",
+    "\nE\n",
+    "\nE",
+    "E",
+    " $(e)",
+    " `f`",
+    " 'g'",
+    " \"h\"",
+    " <(i)",
+    "é",
+    " -",
+    ">&",
+    "0",
+    "~",
+    "\"$",
+    "${x}",
+    " <<-E",
+    "; [[ ",
+    " ]]",
+    "; [ ",
+    " ]",
+    " == ",
+    " =~ ",
+    " -f ",
+    "; export ",
+    "x=",
+    " ${x:-",
+    "${x%",
+    "$((1",
+    "))",
+    "; case a in ",
+    "a) ",
+    ";;",
+    " esac",
+    "; for x in ",
+    "; do ",
+    "; done",
+    ",",
+    "$1",
 ];
 
 proptest! {
@@ -158,7 +267,7 @@ proptest! {
     #[cfg_attr(target_os = "macos", ignore = "needs bash 4")]
     fn bash_does_nothing_that_was_not_found(pieces in prop::collection::vec(select(PIECES), 0..9)) {
         let script = format!("a{}", pieces.concat());
-        if let Ok(parts) = read(&script) {
+        if let Ok(parts) = parts(&script) {
             let (calls, files) = in_bash(&script);
             for call in calls {
                 let is_it = |part: &Part| matches!(part, Part::Command { words, .. } if could_be(words, &call));

@@ -14,14 +14,29 @@ pub(crate) enum Word {
         text: String,
     },
     /// Only running the script would tell. It may be several words, or none.
-    Unknown,
+    Unknown(Vec<Piece>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Piece {
+    Text(String),
+    /// One of `*?[]{},`, outside quotes.
+    Bare(char),
+    Variable {
+        name: String,
+        quoted: bool,
+    },
+    /// What this script prints.
+    Output(String),
+    Number,
+    Opaque,
 }
 
 impl Word {
     pub(crate) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
-            Self::Glob { .. } | Self::Unknown => None,
+            Self::Glob { .. } | Self::Unknown(_) => None,
         }
     }
 }
@@ -30,6 +45,7 @@ impl Word {
 struct Spelling {
     text: String,
     glob: String,
+    pieces: Vec<Piece>,
     has_wildcard: bool,
     is_unknown: bool,
 }
@@ -38,6 +54,15 @@ impl Spelling {
     fn literal(&mut self, text: &str) {
         self.text += text;
         self.glob += &Pattern::escape(text);
+        match self.pieces.last_mut() {
+            Some(Piece::Text(last)) => *last += text,
+            _ => self.pieces.push(Piece::Text(text.into())),
+        }
+    }
+
+    fn unknown(&mut self, piece: Piece) {
+        self.is_unknown = true;
+        self.pieces.push(piece);
     }
 
     fn bare(&mut self, text: &str) -> Option<()> {
@@ -49,10 +74,18 @@ impl Spelling {
                     self.has_wildcard = true;
                     self.text.push(c);
                     self.glob.push(c);
+                    self.pieces.push(Piece::Bare(c));
                 }
-                '{' | '}' | '[' | ']' => self.is_unknown = true,
+                '{' | '}' | '[' | ']' => self.unknown(Piece::Bare(c)),
+                ',' if self.is_unknown => self.pieces.push(Piece::Bare(c)),
+                '~' if self.pieces.is_empty()
+                    && matches!(chars.clone().next(), None | Some('/')) =>
+                {
+                    let name = "HOME".into();
+                    self.unknown(Piece::Variable { name, quoted: true })
+                }
                 '~' if self.text.is_empty() || self.text.ends_with(['=', ':']) => {
-                    self.is_unknown = true
+                    self.unknown(Piece::Opaque)
                 }
                 _ if " \t\n'\"`$<>|&;()".contains(c) => return None,
                 _ => self.literal(c.encode_utf8(&mut [0; 4])),
@@ -83,7 +116,7 @@ impl Spelling {
     fn finish(self) -> Word {
         let Self { text, glob, .. } = self;
         match (self.is_unknown, self.has_wildcard) {
-            (true, _) => Word::Unknown,
+            (true, _) => Word::Unknown(self.pieces),
             (_, true) => Word::Glob { glob, text },
             _ => Word::Text(text),
         }
@@ -92,10 +125,15 @@ impl Spelling {
 
 impl Reader<'_> {
     /// The commands that are substituted into it become parts of the script.
-    pub(super) fn word(&mut self, node: Node) -> Result<Word> {
-        let mut spelling = Spelling::default();
-        self.spell(node, &mut spelling)?;
-        Ok(spelling.finish())
+    pub(super) fn word(&mut self, node: Node) -> Word {
+        let mut word = Word::Unknown(vec![Piece::Opaque]);
+        self.attempt(node, |reader, node| {
+            let mut spelling = Spelling::default();
+            reader.spell(node, &mut spelling)?;
+            word = spelling.finish();
+            Ok(())
+        });
+        word
     }
 
     fn spell(&mut self, node: Node, word: &mut Spelling) -> Result {
@@ -111,13 +149,14 @@ impl Reader<'_> {
             }
             "raw_string" => within(text, '\'').map(|text| word.literal(text)).is_some(),
             "ansi_c_string" => {
-                word.is_unknown = true;
+                word.unknown(Piece::Opaque);
                 ends_at_its_last_quote(text)
             }
-            _ => {
-                word.is_unknown = true;
-                return self.expansion(node);
+            "variable_name" | "test_operator" | "extglob_pattern" | "regex" | "==" | "=~" => {
+                self.ornament(node);
+                !text.starts_with('#') && word.bare(text).is_some()
             }
+            _ => return self.expansion(node, false).map(|piece| word.unknown(piece)),
         };
         understood.then_some(()).ok_or_else(|| self.unusual(node))
     }
@@ -135,41 +174,22 @@ impl Reader<'_> {
             let is_price = text.is_some_and(|rest| rest.starts_with([' ', '\t', '\n']));
             if child.kind() != "string_content" && !is_price {
                 plain(self, word, from..child.start_byte())?;
-                self.expansion(child)?;
-                (word.is_unknown, from) = (true, child.end_byte());
+                // The grammar counts the blanks before an expansion as part of it.
+                let text = self.text(child);
+                let blanks = &text[..text.len() - text.trim_start().len()];
+                if !blanks.is_empty() {
+                    word.literal(blanks);
+                }
+                word.unknown(self.expansion(child, true)?);
+                from = child.end_byte();
             }
         }
         plain(self, word, from..node.end_byte() - 1)
     }
-
-    fn expansion(&mut self, node: Node) -> Result {
-        let text = self.text(node).trim_start_matches([' ', '\t', '\n']);
-        match node.kind() {
-            "simple_expansion" | "expansion" if is_variable(text) => Ok(()),
-            "command_substitution" if text.starts_with("$(") && !text.starts_with("$((") => {
-                self.group(node)
-            }
-            // Between backquotes, bash looks for the end first, and takes out escapes.
-            "command_substitution"
-                if within(text, '`').is_some_and(|it| !it.contains(['`', '\\'])) =>
-            {
-                self.group(node)
-            }
-            "process_substitution" => self.group(node),
-            _ => Err(self.unusual(node)),
-        }
-    }
 }
 
-fn within(text: &str, quote: char) -> Option<&str> {
+pub(super) fn within(text: &str, quote: char) -> Option<&str> {
     text.strip_prefix(quote)?.strip_suffix(quote)
-}
-
-/// `$name` or `${name}`. Any other expansion may assign, or evaluate a value as code.
-fn is_variable(text: &str) -> bool {
-    let name = (text.strip_prefix("${").and_then(|it| it.strip_suffix('}')))
-        .or_else(|| text.strip_prefix('$'));
-    name.is_some_and(|name| name == "?" || is_name(name))
 }
 
 pub(super) fn is_name(text: &str) -> bool {

@@ -68,13 +68,13 @@ impl Tiers {
         };
         let at = |path| call.cwd.join(path);
         let ruling = match &call.action {
-            Action::Run(script) => script::judge(script, &call.cwd, &reach),
+            Action::Run(script) | Action::Type(script) => script::judge(script, &call.cwd, &reach),
             Action::Read(file) => reach.read(&at(file)),
             Action::Search(paths) => paths.iter().try_for_each(|path| reach.search(&at(path))),
-            Action::Edit(Some(file)) => reach.write(&at(file)),
-            Action::Edit(None) => Err(Objection::Edits),
+            Action::Edit { files, .. } if files.is_empty() => Err(Objection::Edits),
+            Action::Edit { files, .. } => files.iter().try_for_each(|file| reach.write(&at(file))),
             Action::Subagent => Err(Objection::Subagent),
-            Action::Other => Ok(()),
+            Action::Fetch(_) | Action::Plan | Action::Other(_) => Ok(()),
         };
         match ruling {
             Ok(()) => Verdict::Allow,

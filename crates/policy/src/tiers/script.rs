@@ -13,7 +13,7 @@ const MOST_FOLDERS: usize = 16;
 const MOST_MATCHES: usize = 500;
 
 pub(super) fn judge(script: &str, cwd: &Path, reach: &Reach) -> Ruling {
-    let parts = shell::read(script)?;
+    let parts = shell::read(script).plain()?;
     let (start, parts) = opening(script, &parts, cwd).unwrap_or((cwd.into(), &parts));
     let mut walk = Walk {
         reach,
@@ -50,10 +50,12 @@ impl Walk<'_> {
         match part {
             Part::Command { words, piped } => self.command(words, *piped),
             // Programs take their settings from upper-case names. In zsh, `path` is `PATH`.
-            Part::Assignment(name) if name.contains(char::is_uppercase) || name == "path" => {
+            Part::Assignment(name, _) | Part::Each(name, _)
+                if name.contains(char::is_uppercase) || name == "path" =>
+            {
                 Err(Objection::Sets(name.clone()))
             }
-            Part::Assignment(_) | Part::Background => Ok(()),
+            Part::Assignment(..) | Part::Each(..) | Part::Done | Part::Background => Ok(()),
             Part::Input(Word::Text(file)) => (self.folders.iter())
                 .try_for_each(|folder| self.access(folder, &Access::Read(file))),
             Part::Output(Word::Text(file)) => {
@@ -122,7 +124,7 @@ fn expand(words: &[Word], folder: &Path) -> Option<Vec<String>> {
                 files if files.is_empty() => args.push(text.clone()),
                 files => args.extend(files),
             },
-            Word::Unknown => return None,
+            Word::Unknown(_) => return None,
         }
     }
     Some(args)
