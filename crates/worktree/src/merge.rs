@@ -1,0 +1,128 @@
+//! Merges in either direction. The result is worked out with no checkout, and a branch then moves
+//! forward to it in one step, so nothing is ever half merged.
+
+use std::path::Path;
+
+use crate::git::full;
+use crate::lock::Lock;
+use crate::{Checkout, Error, Repo, Result, disk};
+
+/// How often a merge is tried while its target keeps moving.
+const TRIES: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Merged {
+        commit: String,
+    },
+    UpToDate,
+    Conflict {
+        files: Vec<String>,
+    },
+    /// `output` is the end of what the check or its set-up wrote, and how it ended.
+    CheckFailed {
+        output: String,
+    },
+}
+
+impl Repo {
+    /// Commits open work, then merges base into the branch.
+    pub fn sync(&self, checkout: &Checkout) -> Result<Outcome> {
+        let Checkout { branch, base, .. } = checkout;
+        let lock = self.lock_branch(branch)?;
+        let tree = self.save(checkout, &lock)?;
+        let theirs = (base.as_str(), self.git().tip(base)?);
+        let outcome = self.join(branch, theirs, None, &lock, |_| Ok(None))?;
+        if let (Outcome::Merged { .. }, Some(tree)) = (&outcome, tree) {
+            self.follow_submodules(&self.git_in(&tree))?;
+        }
+        Ok(outcome)
+    }
+
+    /// Commits open work, then merges the branch into base if the result passes the check, which
+    /// is run in a folder made within `scratch`. Without a `message`, it may be a fast-forward.
+    pub fn merge(
+        &self,
+        checkout: &Checkout,
+        scratch: &Path,
+        message: Option<&str>,
+    ) -> Result<Outcome> {
+        let lock = self.lock_merges()?;
+        self.sweep()?;
+        let theirs = (checkout.branch.as_str(), self.deliver(checkout)?);
+        let message = message.filter(|text| !text.trim().is_empty());
+        let check = |commit: &str| self.check(commit, scratch, &lock);
+        self.join(&checkout.base, theirs, message, &lock, check)
+    }
+
+    fn join(
+        &self,
+        target: &str,
+        (source, theirs): (&str, String),
+        message: Option<&str>,
+        lock: &Lock,
+        check: impl Fn(&str) -> Result<Option<String>>,
+    ) -> Result<Outcome> {
+        let git = self.git();
+        let usual = format!("Merge branch '{source}' into {target}");
+        for _ in 0..TRIES {
+            let ours = git.tip(target)?;
+            if git.contains(&ours, &theirs)? {
+                return Ok(Outcome::UpToDate);
+            }
+            let commit = if message.is_none() && git.contains(&theirs, &ours)? {
+                theirs.clone()
+            } else {
+                let run = git.run(&["merge-tree", "--write-tree", "-z", "--name-only"]);
+                let run = run.args(["--no-messages", &ours, &theirs]);
+                let (code, list) = run.finish(&[0, 1])?;
+                let mut records = disk::records(&list).map(String::from_utf8_lossy);
+                let tree = records.next().unwrap_or_default();
+                if code != 0 {
+                    let files = records.map(Into::into).collect();
+                    return Ok(Outcome::Conflict { files });
+                }
+                git.commit_tree(&tree, &[&ours, &theirs], message.unwrap_or(&usual))?
+            };
+            if let Some(output) = check(&commit)? {
+                return Ok(Outcome::CheckFailed { output });
+            }
+            match self.advance(target, &ours, &commit, lock) {
+                Ok(()) => return Ok(Outcome::Merged { commit }),
+                Err(error) if git.tip(target)? == ours => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Err(Error::Restless(target.into()))
+    }
+
+    /// Moves a branch from `old` to `new`, and with it the checkout that is on it.
+    fn advance(&self, branch: &str, old: &str, new: &str, lock: &Lock) -> Result<()> {
+        let Some(tree) = self.holder(branch)? else {
+            let args = [
+                "update-ref",
+                "-m",
+                "squadmux: merge",
+                &full(branch),
+                new,
+                old,
+            ];
+            return self.git().run(&args).holding(lock)?.done();
+        };
+        if !tree.present() {
+            return Err(Error::Gone(tree.path));
+        }
+        tree.idle()?;
+        let git = self.git_in(&tree);
+        // If it has moved back, a fast-forward would bring back the commits that were dropped.
+        if git.resolve("HEAD")?.as_deref() != Some(old) {
+            return Err(Error::Restless(branch.into()));
+        }
+        let run = git.run(&["merge", "-q", "--ff-only", "--no-overwrite-ignore"]);
+        let run = run.args(["--no-autostash", "--no-squash", new]);
+        run.holding(lock)?.done().map_err(|error| match error {
+            Error::Failed { said, .. } => Error::InTheWay(tree.path, said),
+            error => error,
+        })
+    }
+}
