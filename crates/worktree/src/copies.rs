@@ -139,7 +139,8 @@ impl Repo {
             "-z",
             "--name-only",
         ]);
-        let touched = run.arg("--no-commit-id").input(&commits)?.files()?;
+        let run = run.args(["--no-commit-id", "--diff-filter=d"]);
+        let touched = run.input(&commits)?.files()?;
         match touched.into_iter().find(|file| secrets.contains(file)) {
             Some(file) => Err(Error::Leak(file, checkout.branch.clone())),
             None => Ok(()),

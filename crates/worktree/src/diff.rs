@@ -95,11 +95,8 @@ fn compare(
         copy_index(&git.admin.join("index"), &index).at(&index)?;
         // An entry with no times makes git read the file, so any object will do, and none is made.
         let label = format!("100644 {from}\t");
-        edits.extend(
-            git.untracked()?
-                .iter()
-                .flat_map(|it| disk::record(&label, it)),
-        );
+        let (files, _) = git.untracked()?;
+        edits.extend(files.iter().flat_map(|it| disk::record(&label, it)));
     }
     let label = format!("0 {from}\t");
     edits.extend(secrets.iter().flat_map(|it| disk::record(&label, it)));

@@ -45,7 +45,9 @@ pub enum Error {
     Strayed(PathBuf, String),
     #[error("{0} is in the middle of {1}; finish or abort it there")]
     Busy(PathBuf, &'static str),
-    #[error("the repository at {0} holds work that is nowhere else; commit and push it there")]
+    #[error(
+        "the repository at {0} holds work that is nowhere else; push it from there, or move it away"
+    )]
     Inner(PathBuf),
     #[error("the copied file {0} has been changed; keep what matters of it, and delete it")]
     ChangedCopy(PathBuf),

@@ -105,10 +105,12 @@ impl<'a> Git<'a> {
         Ok(entries.collect())
     }
 
-    /// New files that are not ignored. A repository among them is left out.
-    pub(crate) fn untracked(&self) -> Result<Vec<PathBuf>> {
+    /// What is new and not ignored: files, and repositories, which git does not enter.
+    pub(crate) fn untracked(&self) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
         let run = self.run(&["ls-files", "-z", "--others", "--exclude-standard"]);
-        run.files()
+        let list = run.bytes()?;
+        let paths = disk::records(&list).map(disk::path);
+        Ok(paths.partition(|path| !disk::bytes(path).ends_with(b"/")))
     }
 }
 

@@ -49,11 +49,20 @@ impl Repo {
     /// worktree's own log remembers.
     pub(crate) fn rescue(&self, checkout: &Checkout, tree: &Tree) -> Result<Vec<String>> {
         let git = self.git_in(tree);
-        let log = disk::text(&tree.admin.join("logs/HEAD")).unwrap_or_default();
-        let left = log.lines().rev().filter_map(|line| {
-            let (old, _) = line.split_once(' ')?;
-            let detached = line.contains(&format!("\tcheckout: moving from {old} to "));
-            (detached && old.bytes().all(|it| it.is_ascii_hexdigit())).then_some(old)
+        let run = git.run(&[
+            "log",
+            "-g",
+            "--no-show-signature",
+            "--format=%gs",
+            "HEAD",
+            "--",
+        ]);
+        let log = run.text()?;
+        let left = log.lines().filter_map(|line| {
+            let (old, _) = line
+                .strip_prefix("checkout: moving from ")?
+                .split_once(' ')?;
+            (old.len() >= 40 && old.bytes().all(|it| it.is_ascii_hexdigit())).then_some(old)
         });
         let mut branches = Vec::new();
         for commit in left {

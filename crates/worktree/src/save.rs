@@ -26,15 +26,7 @@ impl Repo {
     pub(crate) fn deliver(&self, checkout: &Checkout) -> Result<String> {
         let lock = self.lock_branch(&checkout.branch)?;
         if let Some(tree) = self.save(checkout, &lock)? {
-            let git = self.git_in(&tree);
-            for entry in git.staged()?.iter().filter(|it| it.submodule) {
-                // Others would get the branch without that work, or with a commit they cannot fetch.
-                if let Some(inner) = git.inner(&entry.path)
-                    && (dirty(&inner)? || unpushed(&inner, &["HEAD", &entry.object])?)
-                {
-                    return Err(Error::Inner(inner.top));
-                }
-            }
+            refuse_inner_work(&self.git_in(&tree))?;
         }
         let tip = self.git().tip(&checkout.branch)?;
         self.refuse_leak(checkout, &tip)?;
@@ -66,7 +58,8 @@ impl Repo {
                 open.remove(&entry.path);
             }
         }
-        open.extend(git.untracked()?);
+        let (new_files, _) = git.untracked()?;
+        open.extend(new_files);
         let secrets = self.secrets(&checkout.base, Some(tree))?;
         open.retain(|file| !secrets.contains(file) && !file.ends_with(DRAFT));
         let update = |options: &[&str], list: Vec<u8>| {
@@ -94,6 +87,22 @@ impl Repo {
         ]);
         run.holding(lock)?.done()
     }
+}
+
+/// Fails if others would get the branch without the work in a repository within it, or with a
+/// commit there that they cannot fetch.
+fn refuse_inner_work(git: &Git) -> Result<()> {
+    let submodules = git.staged()?.into_iter().filter(|it| it.submodule);
+    let (_, others) = git.untracked()?;
+    let others = others.into_iter().map(|path| (path, "HEAD".into()));
+    for (path, commit) in submodules.map(|it| (it.path, it.object)).chain(others) {
+        if let Some(inner) = git.inner(&path)
+            && (dirty(&inner)? || unpushed(&inner, &["HEAD", &commit])?)
+        {
+            return Err(Error::Inner(inner.top));
+        }
+    }
+    Ok(())
 }
 
 /// Whether a submodule has not moved on from its recorded commit. After a merge it lags behind,

@@ -73,3 +73,12 @@ fn no_copy_leads_outside() {
         refused(repo.map(drop), "outside the project");
     }
 }
+
+#[test]
+fn a_file_that_base_has_stopped_tracking_is_no_leak() {
+    let world = world();
+    let a = world.agent("a", "echo a >a");
+    world.sh("git rm -q --cached conf/tracked; git commit -qm untrack");
+    world.merged(&a);
+    world.sh("grep t conf/tracked");
+}

@@ -129,3 +129,13 @@ fn a_command_leaves_nothing_running() {
         watcher.join().unwrap();
     }
 }
+
+#[test]
+fn work_in_a_nested_repository_is_not_silently_left_out() {
+    let world = World::new();
+    let a = world.agent("a", "echo a >a; git init -q in; echo work >in/x");
+    refused(world.merge(&a), "nowhere else");
+    world.work(&a, "rm -rf in/.git");
+    world.merged(&a);
+    world.sh("grep work in/x");
+}
