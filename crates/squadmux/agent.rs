@@ -8,7 +8,7 @@ use protocol::roster::Remove;
 use protocol::{AgentName, Call, limits};
 use supervisor::Line;
 
-use crate::{Error, Result, Screen, Status, Task, status};
+use crate::{Error, Result, Screen, Status, Task, TaskId, status};
 
 /// An agent of a [`Squad`](crate::Squad). It stands for the name, so it outlasts restarts.
 ///
@@ -28,7 +28,7 @@ use crate::{Error, Result, Screen, Status, Task, status};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Agent {
-    line: Line,
+    pub(crate) line: Line,
     full_name: AgentName,
     name: String,
 }
@@ -57,9 +57,19 @@ impl Agent {
     /// It is typed when the agent is at an empty prompt and has finished those before it. For an
     /// agent that is stopped, it waits.
     pub async fn send(&self, body: impl Into<String>) -> Result<Task> {
+        self.post(body.into(), None).await
+    }
+
+    /// The same, but it is held until `first` has completed, and fails if that ends otherwise.
+    pub async fn send_after(&self, first: TaskId, body: impl Into<String>) -> Result<Task> {
+        self.post(body.into(), Some(first)).await
+    }
+
+    async fn post(&self, body: String, after: Option<TaskId>) -> Result<Task> {
         let post = Post {
             agent: self.address(),
-            body: body.into(),
+            body,
+            after: after.map(|id| id.to_string()),
             ..Post::default()
         };
         Ok(Task::new(&self.line, self.call(post).await?.message.id))
@@ -157,7 +167,20 @@ impl Agent {
         restarted.iter().try_for_each(require_up)
     }
 
-    /// Stops it, cancels its open and waiting tasks, and takes it out of the squad.
+    /// Starts it after [`Agent::pause`] or [`Agent::stop`], in the same conversation.
+    pub async fn resume(&self) -> Result<()> {
+        let started = self.control(Action::Start { fresh: false }).await?;
+        started.iter().try_for_each(require_up)
+    }
+
+    /// Lets its queue go on after a [budget](crate::AgentSpec::budget) has held it. That then
+    /// counts from now.
+    pub async fn unfreeze(&self) -> Result<()> {
+        self.control(Action::Unfreeze).await.map(drop)
+    }
+
+    /// Stops it, cancels its open and waiting tasks, and takes it out of the squad. Work that is
+    /// not merged stays on its [branch](Status::branch).
     pub async fn remove(&self) -> Result<()> {
         let (agent, force) = (self.address(), true);
         self.call(Remove { agent, force }).await.map(drop)
@@ -180,11 +203,11 @@ impl Agent {
         (self.line.agent_when(self.address(), holds).await).map_err(Error::of)
     }
 
-    async fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
+    pub(crate) async fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
         self.line.call(call).await.map_err(Error::of)
     }
 
-    fn address(&self) -> String {
+    pub(crate) fn address(&self) -> String {
         self.full_name.to_string()
     }
 }

@@ -92,6 +92,15 @@ pub enum EventKind {
         /// What is wrong.
         reason: String,
     },
+    /// An agent's request has begun to wait in [`Squad::approvals`](crate::Squad::approvals), or
+    /// has ceased to.
+    #[non_exhaustive]
+    Approval {
+        /// Whose it is.
+        agent: String,
+        /// Whether it waits.
+        is_open: bool,
+    },
     /// The squad has started.
     #[non_exhaustive]
     Started {},
@@ -195,6 +204,10 @@ impl Events {
             Happening::Alert { agent, reason, .. } => EventKind::Alert {
                 agent: agent.map(short),
                 reason,
+            },
+            Happening::Approval { agent, outcome, .. } => EventKind::Approval {
+                agent: short(agent),
+                is_open: outcome.is_none(),
             },
             Happening::SquadUp | Happening::Supervisor { .. } => EventKind::Started {},
             Happening::SquadDown => EventKind::Ended {},

@@ -35,10 +35,15 @@
 #![deny(missing_docs)]
 
 mod agent;
+mod approval;
 mod binary;
+mod branch;
 mod builder;
+mod cost;
 mod error;
 mod event;
+mod history;
+mod review;
 mod screen;
 mod spec;
 mod squad;
@@ -50,11 +55,16 @@ mod task;
 pub mod cli;
 
 pub use crate::agent::Agent;
+pub use crate::approval::{Approval, Decision, Decisions, Risk, Ruling};
+pub use crate::branch::{Change, Diff, Kept, Merge};
 pub use crate::builder::Builder;
+pub use crate::cost::{By, Cost, Usage};
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::event::{Event, EventKind, Events, Step};
+pub use crate::history::{Hit, RecordKind, Search};
+pub use crate::review::{Item, ItemKind};
 pub use crate::screen::Screen;
-pub use crate::spec::{AgentSpec, Restart};
+pub use crate::spec::{AgentSpec, Approvals, Limit, Restart};
 pub use crate::squad::Squad;
 pub use crate::status::{State, Status};
 pub use crate::task::{Outcome, Task, TaskId};

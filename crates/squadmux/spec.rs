@@ -32,6 +32,39 @@ pub struct AgentSpec {
     description: Option<String>,
     ready_pattern: Option<String>,
     restart: Restart,
+    /// The keys under `worktree`.
+    worktree: Option<BTreeMap<&'static str, String>>,
+    approvals: Approvals,
+    budget: BTreeMap<&'static str, Value>,
+}
+
+/// Who decides on an agent's tool calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Approvals {
+    /// Its CLI, which asks in its own dialogs.
+    #[default]
+    Native,
+    /// The policy, which leaves some to [`Squad::approvals`](crate::Squad::approvals).
+    Rules,
+    /// Nobody.
+    Bypass,
+}
+
+/// One limit of a [budget](AgentSpec::budget). Dollars are estimates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Dollars in the last hour.
+    UsdPerHour(f64),
+    /// Dollars in the last 24 hours.
+    UsdPerDay(f64),
+    /// Tokens in the last hour.
+    TokensPerHour(u64),
+    /// Tokens in the last 24 hours.
+    TokensPerDay(u64),
+    /// Tasks begun in the last hour.
+    TasksPerHour(u64),
 }
 
 /// When an agent whose process has ended by itself is started again.
@@ -63,6 +96,9 @@ impl AgentSpec {
             description: None,
             ready_pattern: None,
             restart: Restart::default(),
+            worktree: None,
+            approvals: Approvals::default(),
+            budget: BTreeMap::new(),
         }
     }
 
@@ -135,6 +171,52 @@ impl AgentSpec {
         self
     }
 
+    /// Gives it a branch and a checkout of its own, in the repository at the squad's root.
+    pub fn worktree(mut self) -> Self {
+        self.worktree.get_or_insert_default();
+        self
+    }
+
+    /// Gives it a worktree on this branch, which is made if it does not exist.
+    pub fn branch(self, branch: impl Into<String>) -> Self {
+        self.checkout("branch", branch.into())
+    }
+
+    /// Gives it a worktree whose branch starts from this one, and is merged into it.
+    pub fn base(self, branch: impl Into<String>) -> Self {
+        self.checkout("base", branch.into())
+    }
+
+    /// Gives it the worktree at this path, which is made if it does not exist.
+    pub fn worktree_at(self, path: impl Into<String>) -> Self {
+        self.checkout("path", path.into())
+    }
+
+    fn checkout(mut self, key: &'static str, value: String) -> Self {
+        self.worktree.get_or_insert_default().insert(key, value);
+        self
+    }
+
+    /// Who decides on its tool calls.
+    pub fn approvals(mut self, approvals: Approvals) -> Self {
+        self.approvals = approvals;
+        self
+    }
+
+    /// Adds a limit, past which its queue is held until [`Agent::unfreeze`](crate::Agent::unfreeze).
+    pub fn budget(mut self, limit: Limit) -> Self {
+        let (key, amount) = match limit {
+            // As text, since JSON would make nothing of a NaN, and so no limit.
+            Limit::UsdPerHour(dollars) => ("usd_per_hour", dollars.to_string().into()),
+            Limit::UsdPerDay(dollars) => ("usd_per_day", dollars.to_string().into()),
+            Limit::TokensPerHour(tokens) => ("tokens_per_hour", tokens.into()),
+            Limit::TokensPerDay(tokens) => ("tokens_per_day", tokens.into()),
+            Limit::TasksPerHour(tasks) => ("tasks_per_hour", tasks.into()),
+        };
+        self.budget.insert(key, amount);
+        self
+    }
+
     /// Its keys, and the agent that the config file's rules make of them.
     pub(crate) fn read(&self, project: &str) -> Result<(Value, config::Agent)> {
         // In the file, a blank name stands for the role.
@@ -154,6 +236,13 @@ impl AgentSpec {
             "role": self.role,
             "description": self.description,
             "ready_pattern": self.ready_pattern,
+            "worktree": self.worktree,
+            "budget": self.budget,
+            "approvals": match self.approvals {
+                Approvals::Native => config::Approvals::Native,
+                Approvals::Rules => config::Approvals::Rules,
+                Approvals::Bypass => config::Approvals::Bypass,
+            },
             "restart": match self.restart {
                 Restart::Permanent => config::Restart::Permanent,
                 Restart::Transient => config::Restart::Transient,

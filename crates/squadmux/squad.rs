@@ -6,7 +6,7 @@ use std::process::Command;
 use protocol::message::Get;
 use protocol::roster::Add;
 use protocol::squad::{Overview, Status};
-use protocol::{AgentId, Caller, Place};
+use protocol::{AgentId, AgentName, Call, Caller, Place};
 use supervisor::{Embedded, Line};
 use tempfile::TempDir;
 
@@ -113,6 +113,19 @@ impl Squad {
                 let message = format!("cannot remove the squad's temporary state: {error}");
                 Error::new(ErrorKind::Other, message)
             })
+    }
+
+    pub(crate) async fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
+        self.line.call(call).await.map_err(Error::of)
+    }
+
+    /// An agent's name without the project's.
+    pub(crate) fn short(&self, name: &AgentName) -> String {
+        let rest = name.as_str().strip_prefix(&self.project);
+        (rest
+            .and_then(|it| it.strip_prefix('-'))
+            .unwrap_or(name.as_str()))
+        .into()
     }
 
     async fn overview(&self) -> Result<Overview> {

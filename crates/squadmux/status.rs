@@ -1,6 +1,7 @@
 //! What an agent is doing.
 
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::ExitStatus;
 
 use protocol::agent::{self, LastExit};
@@ -23,6 +24,10 @@ pub struct Status {
     pub task: Option<TaskId>,
     /// How many messages wait in its queue.
     pub queued: u64,
+    /// The branch of its [worktree](crate::AgentSpec::worktree).
+    pub branch: Option<String>,
+    /// The folder that it works in.
+    pub folder: PathBuf,
 }
 
 /// What an agent is doing.
@@ -41,11 +46,11 @@ pub enum State {
     Limited,
     /// It runs, but nothing shows that it is at a prompt, so it is given no task.
     Unknown,
-    /// `squadmux freeze` or `squadmux interrupt` holds its queue.
+    /// A budget, `squadmux freeze` or `squadmux interrupt` holds its queue.
     Frozen,
     /// Its process has ended, and another is about to start.
     Restarting,
-    /// It was stopped, or has exited with status 0 and is not restarted.
+    /// It was stopped or paused, or has exited with status 0 and is not restarted.
     Stopped,
     /// It has failed, and is not restarted.
     Dead,
@@ -60,6 +65,8 @@ impl Status {
             restarts: agent.restarts,
             task: agent.current_task.map(TaskId),
             queued: agent.pending_messages,
+            branch: agent.branch,
+            folder: agent.cwd,
         }
     }
 }

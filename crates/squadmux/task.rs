@@ -46,6 +46,10 @@ pub enum Outcome {
     Completed {
         /// Its answer, or what the command printed, line ends included. Past 1 MiB it is cut, and says so.
         output: String,
+        /// The branch that the agent's worktree was on, if it has one.
+        branch: Option<String>,
+        /// And the commit.
+        commit: Option<String>,
     },
     /// It has ended in failure.
     #[non_exhaustive]
@@ -107,7 +111,7 @@ impl Outcome {
     /// The output of a task that has completed, and of no other.
     pub fn output(&self) -> Option<&str> {
         match self {
-            Self::Completed { output } => Some(output),
+            Self::Completed { output, .. } => Some(output),
             _ => None,
         }
     }
@@ -115,7 +119,11 @@ impl Outcome {
     fn of(message: Message) -> Self {
         let output = message.result.unwrap_or_default();
         match message.status {
-            Status::Completed => Self::Completed { output },
+            Status::Completed => Self::Completed {
+                output,
+                branch: message.branch,
+                commit: message.commit,
+            },
             Status::Failed => Self::Failed {
                 reason: message.error.unwrap_or_default(),
                 output,

@@ -1,14 +1,14 @@
 //! One agent's keys.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Component, PathBuf};
 
 use crate::diagnostic::{Position, Problem, Result, Warnings, quote};
 use crate::fields::Fields;
 use crate::spelling::{advice, same_word};
 use crate::value::Field;
 use crate::yaml::{Node, Value};
-use crate::{Agent, Approvals, KnownProvider, Restart, Rules, names};
+use crate::{Agent, Approvals, Budget, Checkout, KnownProvider, Restart, Rules, names};
 
 const DEFAULT_ROLE: &str = "worker";
 /// The provider with no program of its own.
@@ -28,6 +28,7 @@ const KEYS: &[&str] = &[
     "timeout",
     "worktree",
     "approvals",
+    "budget",
     "tags",
     "host",
     "ready_pattern",
@@ -85,6 +86,7 @@ impl Reader<'_> {
 
         let provider = self.provider_field(&fields, node.at, short_name)?;
         let known = self.known_provider(provider)?;
+        let checkout = fields.or_default("worktree", |it| Checkout::read(it, self.warnings))?;
         let agent = Agent {
             name: format!("{}-{short_name}", self.project),
             short_name: short_name.to_owned(),
@@ -98,7 +100,9 @@ impl Reader<'_> {
             cwd: fields.optional("cwd", Field::text)?.map(PathBuf::from),
             restart: fields.or_default("restart", |field| field.choice(RESTARTS))?,
             timeout: fields.optional("timeout", Field::duration)?,
-            worktree: fields.or_default("worktree", Field::flag)?,
+            worktree: checkout.is_some(),
+            checkout: checkout.unwrap_or_default(),
+            budget: fields.or_default("budget", |it| Budget::read(it, self.warnings))?,
             approvals: fields.or_default("approvals", |field| field.choice(APPROVALS))?,
             tags: fields.or_default("tags", |field| field.each(Field::string))?,
             host: fields.optional("host", Field::string)?,
@@ -111,6 +115,14 @@ impl Reader<'_> {
                 let help = "add the program to run, such as `command: [python3, agent.py]`";
                 Problem::new(provider.node.at, cause, help)
             }));
+        }
+        let leaves = |cwd: &PathBuf| {
+            (cwd.components()).any(|it| !matches!(it, Component::Normal(_) | Component::CurDir))
+        };
+        if agent.worktree && agent.cwd.as_ref().is_some_and(leaves) {
+            let cause = "this `cwd` could lead out of the agent's worktree";
+            let help = "write a path from the project's root, with no `..`";
+            return Err(Problem::new(position("cwd"), cause, help));
         }
         Ok(Definition {
             agent,

@@ -6,6 +6,7 @@
 //! and the playbooks and rules of its methods.
 
 mod agent;
+mod budget;
 mod diagnostic;
 mod entry;
 mod fields;
@@ -21,19 +22,22 @@ mod syntax;
 mod template;
 mod tiers;
 mod value;
+mod worktrees;
 mod yaml;
 
 use std::path::Path;
 
+pub use budget::{Budget, Limit, Measure};
 pub use diagnostic::Diagnostic;
 pub use entry::Entry;
 pub use methods::{BuiltIn, Method, OwnFile};
 pub use model::{Agent, Approvals, Restart, Rules, Squad};
 pub use notifications::{Channel, Medium, Notifications, Topic};
-pub use settings::{Alerts, Logs, Retention, Settings, Strategy, Supervision};
+pub use settings::{Alerts, Logs, Policy, Retention, Settings, Strategy, Supervision};
 pub use spelling::suggest;
 pub use template::template;
 pub use tiers::TieredTools;
+pub use worktrees::{Checkout, Worktrees};
 
 use diagnostic::{Problem, Warnings};
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Settings;
+use crate::{Budget, Checkout, Settings};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Squad {
@@ -42,7 +42,10 @@ pub struct Agent {
     /// How long a task may run, unless its sender says otherwise.
     pub timeout: Option<Duration>,
     pub worktree: bool,
+    /// What `worktree` says beyond yes or no.
+    pub checkout: Checkout,
     pub approvals: Approvals,
+    pub budget: Budget,
     pub tags: Vec<String>,
     pub host: Option<String>,
     /// A regular expression for the prompt of a program that reports nothing.
@@ -58,7 +61,7 @@ impl Agent {
         self.role == Self::ORCHESTRATOR
     }
 
-    /// Where it works, in the project at `root`.
+    /// Where it works, if `root` is the project's folder in its checkout.
     pub fn folder(&self, root: &Path) -> PathBuf {
         self.cwd.as_ref().map_or(root.into(), |cwd| root.join(cwd))
     }
@@ -95,6 +98,7 @@ pub enum Approvals {
     /// The CLI's own dialogs.
     #[default]
     Native,
+    /// squadmux's policy, which asks a person about what it neither allows nor denies.
     Rules,
     /// Nobody: the CLI is told to ask nothing.
     Bypass,

@@ -61,6 +61,8 @@ named! {
         /// An agent has a question that no other agent is asked.
         Question = "question",
         Dead = "dead",
+        /// A budget is nearly spent, or holds a queue.
+        Budget = "budget",
         Held = "held",
         Silent = "silent",
         Unheard = "unheard",

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Result, Warnings};
 use crate::fields::Fields;
 use crate::value::Field;
-use crate::{Method, Notifications, TieredTools, methods};
+use crate::{Budget, Method, Notifications, TieredTools, Worktrees, methods};
 
 const MINUTE: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_hours(24);
@@ -24,6 +24,17 @@ pub struct Settings {
     pub notifications: Notifications,
     pub methods: Vec<Method>,
     pub tiered_tools: TieredTools,
+    pub worktrees: Worktrees,
+    pub policy: Policy,
+    /// For all agents together.
+    pub budget: Budget,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Policy {
+    /// A request for approval is denied once it has waited this long.
+    pub timeout: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +95,9 @@ impl Settings {
             notifications: Notifications::new(),
             methods: methods::read(file, folder, warnings)?,
             tiered_tools: file.or_default("tiered_tools", |it| TieredTools::read(it, warnings))?,
+            worktrees: file.or_default("worktrees", |it| Worktrees::read(it, warnings))?,
+            policy: file.or_default("policy", |it| Policy::read(it, warnings))?,
+            budget: file.or_default("budget", |it| Budget::read(it, warnings))?,
         })
     }
 }
@@ -180,6 +194,30 @@ impl Logs {
             keep: fields.or("keep", Field::count, default.keep)?,
             age: fields.or("age", Field::duration, default.age)?,
             compress: fields.or("compress", Field::flag, default.compress)?,
+        })
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            timeout: 10 * MINUTE,
+        }
+    }
+}
+
+impl Policy {
+    /// A CLI is told at its start how long a hook may take, and `timeout` may change after that.
+    pub const LONGEST: Duration = DAY;
+
+    fn read(field: Field, warnings: &mut Warnings) -> Result<Self> {
+        let fields = Fields::new(field.node, &field.what(), &["timeout"], warnings)?;
+        let bounded = |field: Field| match field.duration()? {
+            timeout if timeout <= Self::LONGEST => Ok(timeout),
+            _ => Err(field.mismatch("at most 24h", "write 10m, say")),
+        };
+        Ok(Self {
+            timeout: fields.or("timeout", bounded, Self::default().timeout)?,
         })
     }
 }

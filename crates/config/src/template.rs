@@ -46,7 +46,9 @@ const SHELL_AGENT: &str = "  \
   #   cwd: services/api         # relative to this folder
   #   args: [--verbose]         # appended to the provider's command
   #   env: {RUST_LOG: debug}
-  #   approvals: bypass         # never asks before a command or an edit; the default is native
+  #   approvals: rules          # or native (the CLI's own dialogs), bypass (nothing is asked)
+  #   worktree: true            # its own branch and checkout; see `squadmux diff` and `merge`
+  #   budget: {usd_per_day: 20, tasks_per_hour: 30}
 ";
 
 /// A commented `squad.yml` for a project in a folder named `project`, with an agent for each
@@ -77,13 +79,15 @@ fn orchestrator(Cli { provider, .. }: &Cli) -> String {
 orchestrator:
   provider: {provider}
   description: Plans the work and delegates it
+  # Ordinary work runs unasked and harmful commands are denied. The rest waits for `squadmux approve`.
+  approvals: rules
 "
     )
 }
 
 fn worker(cli: &Cli) -> String {
     format!(
-        "  - name: {}\n    provider: {}\n    description: {}\n\n",
+        "  - name: {}\n    provider: {}\n    description: {}\n    approvals: rules\n\n",
         cli.agent, cli.provider, cli.description
     )
 }

@@ -46,7 +46,7 @@ impl TieredTools {
     }
 }
 
-fn glob(item: Field) -> Result<String> {
+pub(crate) fn glob(item: Field) -> Result<String> {
     let help = "write a path from the project's root, such as docs/status or notes/*.md";
     // An empty one would name the whole project.
     if item.node.is_unset() || item.text()?.starts_with('~') {

@@ -35,6 +35,8 @@ pub(crate) struct Send {
     pub(crate) key: Option<String>,
     /// A label for related messages.
     pub(crate) thread: Option<String>,
+    /// A task's id. This one is held until that has completed, and fails if that does.
+    pub(crate) after: Option<String>,
     /// A body that starts with `/word` is text, and not a slash command.
     #[serde(default)]
     pub(crate) literal: bool,

@@ -55,6 +55,7 @@ impl<S: Squad> Visit<S> {
             thread: arguments.thread.filter(is_given),
             literal: arguments.literal,
             timeout: None,
+            after: arguments.after.filter(is_given),
             wait: arguments.wait,
         })?;
         let id = message.id;

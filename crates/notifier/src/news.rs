@@ -32,6 +32,7 @@ impl News {
             Topic::Blocked => format!("{who} needs you"),
             Topic::Question => format!("{who} has a question; `squadmux reply {id}` answers it"),
             Topic::Dead => format!("{who} is dead"),
+            Topic::Budget => format!("{who} is running out of budget"),
             Topic::Held => format!("the queue of {who} is held"),
             Topic::Silent => format!("{who} has gone silent"),
             Topic::Unheard => format!("{who} has not acted on its notices"),

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::wire::words;
-use crate::{AgentId, AgentName, MessageId};
+use crate::{AgentId, AgentName, ApprovalId, MessageId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Agent {
@@ -47,6 +47,12 @@ pub struct Agent {
     /// Its entry has changed, and it restarts once it is free.
     #[serde(default)]
     pub restart_due: bool,
+    /// Of an agent with a worktree.
+    #[serde(default)]
+    pub branch: Option<String>,
+    /// Its requests that wait for `approve` or `deny`, oldest first.
+    #[serde(default)]
+    pub approvals: Vec<ApprovalId>,
 }
 
 words! {
@@ -114,6 +120,20 @@ pub enum Action {
     /// Lets the open task run on, holds the queue, and refuses new tasks.
     Freeze,
     Unfreeze,
+}
+
+impl Action {
+    /// The command that asks for it.
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Stop => "stop",
+            Self::Start { .. } => "start",
+            Self::Restart { .. } => "restart",
+            Self::Interrupt => "interrupt",
+            Self::Freeze => "freeze",
+            Self::Unfreeze => "unfreeze",
+        }
+    }
 }
 
 /// The screen as plain text.

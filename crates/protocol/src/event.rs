@@ -4,9 +4,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::State;
+use crate::approval::Outcome;
 use crate::message::Kind;
 use crate::wire::words;
-use crate::{AgentName, MessageId};
+use crate::{AgentName, ApprovalId, MessageId};
 
 /// The next page of events. A follower asks again from the last number that it saw.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,6 +49,13 @@ pub enum Happening {
         id: Option<MessageId>,
         reason: String,
     },
+    /// An agent's request has begun to wait for a person or, with an outcome, has ceased to.
+    Approval {
+        id: ApprovalId,
+        agent: AgentName,
+        outcome: Option<Outcome>,
+        summary: String,
+    },
     SquadUp,
     SquadDown,
     /// A supervisor has taken over from another.
@@ -75,6 +83,8 @@ words! {
         Storage = "storage",
         /// A notification was given up on.
         Unsent = "unsent",
+        /// A budget is nearly spent, or holds a queue.
+        Budget = "budget",
     }
 }
 

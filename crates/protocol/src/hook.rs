@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::approval::Act;
 use crate::hurried::Hurried;
 use crate::{Caller, Envelope, Error, HookId, Place, RunId, VERSION, wire};
 
@@ -30,6 +31,9 @@ pub struct Hook {
     /// How many of the first are shells that were started only to run the hook.
     pub wrappers: usize,
     pub payload: serde_json::Value,
+    /// The tool call that it has judged, unless a [petition](crate::approval::Petition) records that.
+    #[serde(default)]
+    pub act: Option<Box<Act>>,
 }
 
 impl Hook {

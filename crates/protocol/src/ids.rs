@@ -54,6 +54,22 @@ random_id! {
     HookId
 }
 
+random_id! {
+    /// A request for a person's say.
+    ApprovalId
+}
+
+impl ApprovalId {
+    /// The same for each attempt at `request`.
+    pub fn of(request: RequestId) -> Self {
+        Self(Uuid::new_v5(&Uuid::NAMESPACE_OID, request.as_bytes()))
+    }
+
+    pub fn short(self) -> String {
+        format!("{:.8}", self.to_string())
+    }
+}
+
 /// One request, however often it is sent. These sort by age.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RequestId(Uuid);

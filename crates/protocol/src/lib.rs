@@ -5,11 +5,15 @@
 //! supervisor's and no asynchronous code, so that a hook starts and ends in a moment.
 
 pub mod agent;
+pub mod approval;
 mod breaker;
+pub mod checkout;
 mod client;
+pub mod cost;
 mod error;
 pub mod event;
 pub mod explain;
+pub mod history;
 pub mod hook;
 mod hurried;
 mod ids;
@@ -18,6 +22,7 @@ pub mod message;
 mod place;
 pub mod report;
 mod request;
+pub mod review;
 pub mod roster;
 pub mod squad;
 mod text;
@@ -30,7 +35,7 @@ pub mod wrap;
 pub use breaker::Breaker;
 pub use client::Client;
 pub use error::{Code, Error};
-pub use ids::{AgentId, AgentName, HookId, MessageId, RequestId, RunId};
+pub use ids::{AgentId, AgentName, ApprovalId, HookId, MessageId, RequestId, RunId};
 pub use place::Place;
 pub use request::{Call, Caller, Envelope, Request, VERSION};
-pub use text::printable;
+pub use text::{printable, visible};

@@ -40,6 +40,14 @@ pub struct Message {
     pub ended_by: Option<Evidence>,
     /// The task that a notice or a reply concerns.
     pub about: Option<MessageId>,
+    /// The task that has to complete first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after: Option<MessageId>,
+    /// Where its agent's worktree stood when it ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
 }
 
 words! {
@@ -117,6 +125,8 @@ pub struct Post {
     pub literal: bool,
     /// The task fails once it has run this long.
     pub timeout: Option<Duration>,
+    /// It is held until this task has completed, and fails if that ends otherwise.
+    pub after: Option<String>,
     /// A [`Wait`] follows on this connection, so no notice is due while that stays open.
     pub wait: bool,
 }

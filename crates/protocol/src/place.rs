@@ -8,6 +8,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use etcetera::base_strategy::Xdg;
 use sha2::{Digest, Sha256};
 
 use crate::AgentId;
@@ -25,6 +26,7 @@ impl Place {
     const STATE: &str = "SQUADMUX_STATE";
     /// Squad Station's variable, by which a command may choose other state than its project's.
     pub const STATION_DB: &str = "SQUAD_STATION_DB";
+    pub const RULES: &str = "rules.toml";
     const SERVERS: &str = "servers";
 
     /// The place of the project in the folder `root`.
@@ -142,6 +144,30 @@ impl Place {
         self.state.join(format!("wrapper-{agent}.lock"))
     }
 
+    /// The user's rules for every project, then those for this one. No checkout holds either, so
+    /// no clone can bring a rule and no merge can add one.
+    pub fn rules(&self) -> io::Result<[PathBuf; 2]> {
+        let files = [Self::preferences()?, self.state.clone()];
+        Ok(files.map(|folder| folder.join(Self::RULES)))
+    }
+
+    /// Holds what a user has set for all projects.
+    pub fn preferences() -> io::Result<PathBuf> {
+        Ok(xdg()?.config_dir().join("squadmux"))
+    }
+
+    /// Holds the agents' worktrees. It is apart from the state, which can be deleted at no loss of work.
+    pub fn worktrees(&self) -> io::Result<PathBuf> {
+        let mut name = self.root.file_name().unwrap_or_default().to_owned();
+        name.push(format!("-{:.8}", hash(&self.root)));
+        Ok(xdg()?.data_dir().join("squadmux/worktrees").join(name))
+    }
+
+    /// Holds the search index.
+    pub fn history(&self) -> PathBuf {
+        self.state.join("history")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.state.join("supervisor.log")
     }
@@ -206,8 +232,12 @@ fn socket(hash: &str) -> PathBuf {
     format!("/tmp/squadmux-{}/{hash}.sock", user_id()).into()
 }
 
+fn xdg() -> io::Result<Xdg> {
+    Xdg::new().map_err(io::Error::other)
+}
+
 fn users_states() -> io::Result<PathBuf> {
-    let base = etcetera::base_strategy::Xdg::new().map_err(io::Error::other)?;
+    let base = xdg()?;
     let states = base.state_dir().unwrap_or_else(|| base.data_dir());
     Ok(states.join("squadmux"))
 }

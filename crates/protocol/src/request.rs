@@ -4,8 +4,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AgentName, RequestId, RunId, agent, event, explain, hook, message, report, roster, squad, tmux,
-    update, view, wrap,
+    AgentName, RequestId, RunId, agent, approval, checkout, cost, event, explain, history, hook,
+    message, report, review, roster, squad, tmux, update, view, wrap,
 };
 
 /// Changes only when an older peer would misunderstand a line. Added fields and calls keep it.
@@ -29,6 +29,48 @@ impl Request {
             self,
             Self::Status(_) | Self::Upgrade(_) | Self::Down(_) | Self::Hook(_)
         )
+    }
+
+    pub fn only_looks(&self) -> bool {
+        use Request::*;
+        matches!(
+            self,
+            Status(_)
+                | Report(_)
+                | Preview(_)
+                | Wait(_)
+                | Get(_)
+                | List(_)
+                | Peek(_)
+                | Read(_)
+                | Explain(_)
+                | Events(_)
+                | Approvals(_)
+                | Stats(_)
+                | Diff(_)
+                | Review(_)
+                | Search(_)
+                | Cost(_)
+        )
+    }
+
+    /// Whether it is held or refused, in some cases, if an agent makes it.
+    pub fn may_need_approval(&self) -> bool {
+        use Request::*;
+        let only_talks = matches!(
+            self,
+            Answer(_)
+                | Collect(_)
+                | Cancel(_)
+                | Signal(_)
+                | Notify(_)
+                | Leave(_)
+                | Hook(_)
+                | Brief(_)
+                | Petition(_)
+                | Attend(_)
+        );
+        !(self.only_looks() || only_talks)
     }
 }
 
@@ -120,6 +162,23 @@ calls! {
     message::Deliver -> message::Message,
     message::Signal -> message::Signalled,
     message::Notify -> message::Notified,
+
+    approval::Petition -> approval::Approval,
+    approval::Attend -> approval::Settlement,
+    approval::Approvals -> Vec<approval::Approval>,
+    approval::Settle -> approval::Approval,
+    approval::Stats -> approval::Statistics,
+
+    checkout::Diff -> checkout::Changes,
+    checkout::Merge -> checkout::Merged,
+    checkout::Propose -> String,
+    checkout::Pause -> checkout::Paused,
+
+    review::Review -> Vec<review::Item>,
+    review::Acknowledge -> usize,
+    review::Comment -> message::Message,
+    history::Search -> history::Hits,
+    cost::Cost -> cost::Bill,
 
     agent::Control -> Vec<agent::Agent>,
     agent::Read -> agent::Screen,

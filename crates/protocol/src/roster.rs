@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::agent::{Agent, Origin};
+use crate::checkout::Kept;
 use crate::{AgentId, AgentName};
 
 /// Puts an agent on the roster and starts it. The reply comes once it is no longer `starting`.
@@ -36,4 +37,7 @@ pub struct Removed {
     pub origin: Origin,
     /// How many messages that cost.
     pub cancelled: usize,
+    /// Of an agent with a worktree.
+    #[serde(default)]
+    pub kept: Option<Kept>,
 }

@@ -93,6 +93,9 @@ pub struct Prune {
 pub struct Pruned {
     pub messages: usize,
     pub events: usize,
+    /// Of tool calls and of tokens.
+    #[serde(default)]
+    pub records: usize,
 }
 
 /// Writes the orchestrator's playbook as it is now.

@@ -14,3 +14,16 @@ pub fn printable(text: &str) -> String {
     };
     text.replace("\r\n", "\n").chars().map(picture).collect()
 }
+
+/// `text` for a person who has to answer for it: what would hide or reorder a part is spelt out.
+pub fn visible(text: &str) -> String {
+    let deceives = |c| matches!(c, '\r' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
+    let mut shown = String::new();
+    for c in text.chars() {
+        match deceives(c) {
+            true => shown.extend(c.escape_default()),
+            false => shown.push(c),
+        }
+    }
+    shown
+}

@@ -9,12 +9,12 @@ use regex::Regex;
 use serde_json::{Map, Value, json};
 
 use crate::dossier::{Channel, RELOAD, RELOAD_PROMPT, RELOAD_SUMMARY};
-use crate::gate::{self, Gate};
+use crate::gate::{self, Asking, Gate};
 use crate::input_box::{BoxRule, Vacancy};
 use crate::launch::{CommandLine, merge, safe_commands};
 use crate::spec::Spec;
 use crate::text::builtin;
-use crate::{Entry, Error, Launch, LaunchContext, Traits, hook, mcp};
+use crate::{Entry, Error, Launch, LaunchContext, Traits, hook, mcp, usage};
 
 pub(crate) static SPEC: Spec = Spec {
     entry: Entry {
@@ -30,6 +30,7 @@ pub(crate) static SPEC: Spec = Spec {
         stop ultrareview update upgrade",
     hook: hook::read,
     gate: GATE,
+    transcript: &usage::CLAUDE,
     channel: Some(Channel {
         events: &["SessionStart", "UserPromptSubmit"],
         // Of a longer one, the model gets only the start.
@@ -70,10 +71,13 @@ pub(crate) static SPEC: Spec = Spec {
 
 pub(crate) const GATE: Gate = Gate {
     event: gate::PRE_TOOL_USE,
+    tool: gate::tool_name,
     action,
     folder: None,
     scratch,
-    denial: gate::deny_pre_tool_use,
+    denial: |reason| gate::pre_tool_use("deny", reason),
+    permit: || Some(gate::pre_tool_use("allow", "allowed by squadmux")),
+    asking: Asking::BesideDialog,
 };
 
 const MODELS: &[&str] = &[
@@ -109,11 +113,15 @@ const MODELS: &[&str] = &[
 const EVENTS: &[&str] = &[
     "SessionStart",
     "UserPromptSubmit",
-    "PermissionRequest",
     "Stop",
     "StopFailure",
     "SessionEnd",
 ];
+
+/// The tools that touch nothing but the conversation and its own jobs.
+const PLANNING: &str = "AskUserQuestion BashOutput CronList EnterPlanMode ExitPlanMode KillShell \
+    ListAgents ListMcpResourcesTool ReadMcpResourceTool ScheduleWakeup SendMessage Skill \
+    StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch";
 
 const SETTINGS: &str = "--settings";
 const SNAPSHOT: &str = "--system-prompt-snapshot";
@@ -139,10 +147,16 @@ fn launch(context: &LaunchContext<'_>) -> Result<Launch, Error> {
     // A path from the root begins with two slashes.
     allowed.push(format!("Read(/{})", context.dossier().briefing().display()));
     merge(&mut settings, json!({"permissions": {"allow": allowed}}));
-    let command = context.hook_command()?;
-    merge(&mut settings, hook::settings(EVENTS, &command));
+    merge(
+        &mut settings,
+        hook::settings(EVENTS, &context.hook_command()?),
+    );
+    merge(&mut settings, context.gate_hooks()?);
+    if context.is_guarded() {
+        // The user's or the project's settings may switch all hooks off, and these have the last word.
+        merge(&mut settings, json!({"disableAllHooks": false}));
+    }
     if context.agent.is_orchestrator() {
-        merge(&mut settings, hook::settings(&[GATE.event], &command));
         line.option("--plugin-dir", write_plugin(context)?);
     }
     line.option(
@@ -188,10 +202,22 @@ fn action(tool: &str, input: &Value) -> Action {
         }
         "Grep" | "LSP" => Action::Search(vec![gate::path(&input["path"])]),
         "Glob" => Action::Search(vec![gate::below(&input["path"], &input["pattern"])]),
-        "Edit" | "MultiEdit" | "Write" => Action::Edit(Some(gate::path(&input["file_path"]))),
-        "NotebookEdit" | "EnterWorktree" => Action::Edit(None),
+        "Edit" | "MultiEdit" | "Write" => {
+            let edits = input["edits"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .chain([input]);
+            let written = edits.flat_map(|edit| [&edit["content"], &edit["new_string"]]);
+            gate::edit(&input["file_path"], written)
+        }
+        "NotebookEdit" => gate::edit(&input["notebook_path"], [&input["new_source"]]),
+        "EnterWorktree" => gate::edit(&Value::Null, []),
+        "WebFetch" => Action::Fetch(gate::text(&input["url"])),
+        "WebSearch" => Action::Fetch(gate::text(&input["query"])),
         "Agent" | "Task" | "Workflow" => Action::Subagent,
-        _ => Action::Other,
+        _ if PLANNING.split_whitespace().any(|it| it == tool) => Action::Plan,
+        _ => Action::Other(input.to_string()),
     }
 }
 

@@ -2,14 +2,21 @@
 
 use std::time::Duration;
 
+use crate::gate::{Asking, Gate};
 use crate::launch::CommandLine;
 use crate::spec::Spec;
-use crate::{Entry, Error, Launch, LaunchContext, Traits, claude, hook, text};
+use crate::{Entry, Error, Launch, LaunchContext, Traits, claude, hook, text, usage};
 
 /// Holds the `session_id` that the program's hooks last gave, when it is started again.
 pub(crate) const RESUME_VARIABLE: &str = "SQUADMUX_RESUME";
 
 const CTRL_U: &[u8] = b"\x15";
+
+/// Claude Code's, for a program that need have no dialog.
+pub(crate) const GATE: Gate = Gate {
+    asking: Asking::BeforeTool,
+    ..claude::GATE
+};
 
 pub(crate) static SPEC: Spec = Spec {
     entry: Entry {
@@ -31,7 +38,8 @@ pub(crate) static SPEC: Spec = Spec {
     launch,
     one_shot: "",
     hook: hook::read,
-    gate: claude::GATE,
+    gate: GATE,
+    transcript: &usage::CLAUDE,
     channel: None,
     titles: &[],
     lingering: None,

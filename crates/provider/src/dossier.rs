@@ -4,19 +4,22 @@
 //! A CLI takes a briefing when it starts, and keeps that through `/clear` and compaction. What has
 //! changed since goes to the model with its next prompt, once in each conversation.
 
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::PathBuf;
 use std::{env, fs};
 
 use config::{Agent, Squad};
 use policy::{Tiers, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::briefing::amendment::Amendment;
+use crate::checkpoint::ASKING;
+use crate::gate::{Asking, PERMISSION_REQUEST};
 use crate::launch::install;
 use crate::spec::{self, Spec};
-use crate::{Error, briefing, custom, hook};
+use crate::{Checkpoint, Error, Guard, briefing, custom, hook};
 
 /// The command with which a person has the playbook told again.
 pub(crate) const RELOAD: &str = "squad-orchestrator";
@@ -50,6 +53,17 @@ struct Orders {
     provider: String,
     leads: bool,
     tiers: Option<Tiers>,
+    guard: Option<Guard>,
+}
+
+/// Where an agent works.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// The project's folder in the agent's checkout.
+    pub root: PathBuf,
+    /// The branch of its worktree, and the base of that.
+    pub branch: Option<(String, String)>,
+    pub guard: Option<Guard>,
 }
 
 /// The briefing that a conversation holds, if a hook has had a part in that.
@@ -85,15 +99,16 @@ impl Dossier {
         (self.load::<Orders>(ORDERS)).is_some_and(|orders| orders.spec().channel.is_some())
     }
 
-    /// Brings it up to date with `squad`, whose project is in `root`. A running agent's hooks
-    /// act on it from now on.
-    pub fn write(&self, squad: &Squad, agent: &Agent, root: &Path) -> Result<(), Error> {
+    /// Brings it up to date with `squad`. A running agent's hooks act on it from now on.
+    pub fn write(&self, squad: &Squad, agent: &Agent, site: &Site) -> Result<(), Error> {
+        let root = &site.root;
         let mut orders = Orders {
             provider: agent.provider.clone(),
             leads: agent.is_orchestrator(),
             tiers: briefing::tiers(squad, agent, root),
+            guard: site.guard.clone(),
         };
-        if orders.spec().channel.is_none() && !orders.leads {
+        if orders.spec().channel.is_none() && !orders.leads && orders.guard.is_none() {
             return self.discard(ORDERS);
         }
         if let Some(tiers) = &mut orders.tiers {
@@ -102,7 +117,7 @@ impl Dossier {
                 .tracking
                 .push(glob::Pattern::escape(&own.to_string_lossy()));
         }
-        install(&self.briefing(), &briefing::text(squad, agent))?;
+        install(&self.briefing(), &briefing::text(squad, agent, site))?;
         let orders = serde_json::to_string(&orders).map_err(|_| Error::NotUtf8(root.into()))?;
         install(&self.0.join(ORDERS), &orders)
     }
@@ -119,22 +134,58 @@ impl Dossier {
         self.discard(STANDING)
     }
 
-    /// What the hook with this payload is to print, if anything.
+    /// The tool call on which the hook with this payload has a say, if any.
+    pub fn checkpoint(&self, payload: &Value) -> Option<Checkpoint> {
+        let orders = self.load::<Orders>(ORDERS).unwrap_or_default();
+        let (gate, event) = (&orders.spec().gate, &payload["hook_event_name"]);
+        let is_second = event == PERMISSION_REQUEST && orders.guard.is_some();
+        if event != gate.event && !is_second {
+            return None;
+        }
+        let root = (orders.guard.as_ref().map(|it| &it.bounds.checkout))
+            .or(orders.tiers.as_ref().map(|it| &it.root));
+        let call = gate.call(payload, &root.cloned().unwrap_or_default());
+        Some(Checkpoint {
+            objection: match orders.tiers.map(|tiers| tiers.judge(&call)) {
+                Some(Verdict::Deny(reason)) => Some(reason),
+                Some(Verdict::Allow) | None => None,
+            },
+            call,
+            guard: orders.guard,
+            gate,
+            is_second,
+            dossier: self.0.clone(),
+        })
+    }
+
+    /// Whether it says that the policy applies.
+    pub fn is_guarded(&self) -> bool {
+        (self.load::<Orders>(ORDERS)).is_some_and(|orders| orders.guard.is_some())
+    }
+
+    /// If the model is ending its turn while a call of its own waits for a person: waits for the
+    /// answer too, and returns the reply that has the turn go on.
+    pub fn prolong(&self, payload: &Value) -> Option<Value> {
+        const NEWS: &str = "squadmux: a command of yours was waiting for a person's approval, and \
+            now has its answer. Wait for the script to finish, read its output, and only then give \
+            your final answer.";
+        let orders = self.load::<Orders>(ORDERS)?;
+        if payload["hook_event_name"] != "Stop"
+            || orders.spec().gate.asking != Asking::BehindTheModel
+        {
+            return None;
+        }
+        let asking = File::open(self.0.join(ASKING)).ok()?;
+        (asking.try_lock().is_err() && asking.lock().is_ok())
+            .then(|| json!({"decision": "block", "reason": NEWS}))
+    }
+
+    /// What the model has yet to be told, as the reply to the hook with this payload.
     pub fn reply(&self, payload: &Value) -> Result<Option<Value>, Error> {
         let Some(orders) = self.load::<Orders>(ORDERS) else {
             return Ok(None);
         };
-        let Spec { gate, channel, .. } = orders.spec();
-        if payload["hook_event_name"] == gate.event {
-            let verdict = orders
-                .tiers
-                .map(|it| it.judge(&gate.call(payload, &it.root)));
-            return Ok(match verdict {
-                Some(Verdict::Deny(reason)) => Some((gate.denial)(&reason)),
-                Some(Verdict::Allow) | None => None,
-            });
-        }
-        match channel {
+        match &orders.spec().channel {
             Some(channel) if !payload["agent_id"].is_string() => {
                 self.amend(channel, orders.leads, payload)
             }

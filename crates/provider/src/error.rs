@@ -1,7 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
-/// Why an agent cannot be started as it is configured.
+/// Why an agent cannot be started as it is configured, or a file of ours cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("unknown provider `{name}`: use one of {known}, or give the agent a `command`")]
@@ -25,6 +25,8 @@ pub enum Error {
     NotUtf8(PathBuf),
     #[error("cannot read {}: {cause}; `squadmux logs` may say why", path.display())]
     Read { path: PathBuf, cause: io::Error },
+    #[error("cannot use the prices in {}; correct or remove it: {cause}", path.display())]
+    Prices { path: PathBuf, cause: String },
     #[error("cannot write {}: {cause}", path.display())]
     Write {
         path: PathBuf,

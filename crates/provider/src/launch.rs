@@ -9,7 +9,7 @@ use config::Approvals;
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
-use crate::{Dossier, Error};
+use crate::{Dossier, Error, gate, hook};
 
 /// Variables of an enclosing agent CLI or multiplexer. An agent that saw them would take itself
 /// for that program's child, or send its escape sequences for the wrong terminal.
@@ -36,6 +36,7 @@ pub const INHERITED_NOISE: &[&str] = &[
     crate::gemini::BINARY_VARIABLE,
     crate::gemini::BRIEFING_VARIABLE,
     crate::gemini::GATE_VARIABLE,
+    crate::GUARDED_VARIABLE,
     Dossier::VARIABLE,
     crate::custom::RESUME_VARIABLE,
     "STY",
@@ -56,9 +57,31 @@ pub const IDE_VARIABLES: &[&str] = &[
 ];
 
 /// The subcommands that an agent may run unasked. None presses keys, starts or stops anything.
-pub(crate) const SAFE_SUBCOMMANDS: [&str; 19] = [
-    "send", "wait", "result", "reply", "list", "peek", "status", "agents", "read", "signal",
-    "notify", "cancel", "retry", "events", "context", "explain", "report", "doctor", "debug",
+pub(crate) const SAFE_SUBCOMMANDS: [&str; 24] = [
+    "send",
+    "wait",
+    "result",
+    "reply",
+    "list",
+    "peek",
+    "status",
+    "agents",
+    "read",
+    "signal",
+    "notify",
+    "cancel",
+    "retry",
+    "events",
+    "context",
+    "explain",
+    "report",
+    "doctor",
+    "debug",
+    "diff",
+    "history",
+    "cost",
+    "approvals",
+    "review",
 ];
 
 /// Those subcommands under both names that an agent finds on its `PATH`.
@@ -80,6 +103,16 @@ pub struct LaunchContext<'a> {
     pub env: &'a [(OsString, OsString)],
     /// The conversation to go on with, as [`crate::Provider::conversation`] gave it.
     pub resume: Option<&'a str>,
+    /// If `cwd` is in one.
+    pub worktree: Option<&'a Worktree>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Worktree {
+    /// What the agent's folder would be in the main checkout.
+    pub twin: PathBuf,
+    /// What a commit writes to, outside the worktree.
+    pub git_folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,6 +140,36 @@ impl LaunchContext<'_> {
 
     pub(crate) fn hook_command(&self) -> Result<String, Error> {
         Ok(format!("{} signal --hook", quote(self.squadmux)?))
+    }
+
+    pub(crate) fn is_guarded(&self) -> bool {
+        self.agent.approvals == Approvals::Rules
+    }
+
+    /// Settings for the pre-tool hook and the permission hook, which Claude Code and Codex share.
+    pub(crate) fn gate_hooks(&self) -> Result<Value, Error> {
+        let command = self.hook_command()?;
+        let mut settings = hook::settings(&[gate::PRE_TOOL_USE], &self.gate_command()?);
+        merge(
+            &mut settings,
+            hook::settings(&[gate::PERMISSION_REQUEST], &command),
+        );
+        if self.is_guarded() {
+            hook::set(
+                &mut settings,
+                "timeout",
+                gate::HOOK_TIMEOUT.as_secs().into(),
+            );
+        }
+        Ok(settings)
+    }
+
+    pub(crate) fn gate_command(&self) -> Result<String, Error> {
+        let command = self.hook_command()?;
+        Ok(match self.is_guarded() {
+            true => gate::failing_closed(&command),
+            false => command,
+        })
     }
 
     pub(crate) fn dossier(&self) -> Dossier {

@@ -6,6 +6,7 @@
 //! act. To add a provider, write a module with a `Spec` and list it in `spec.rs`.
 
 mod briefing;
+mod checkpoint;
 pub mod checkup;
 mod claude;
 mod codex;
@@ -27,12 +28,15 @@ pub mod shell;
 mod spec;
 mod text;
 mod trouble;
+pub mod usage;
 
-pub use dossier::Dossier;
+pub use checkpoint::{Checkpoint, Guard};
+pub use dossier::{Dossier, Site};
 pub use error::Error;
+pub use gate::{GUARDED_VARIABLE, interpret};
 pub use hook::Hook;
 pub use input_box::InputBox;
-pub use launch::{IDE_VARIABLES, INHERITED_NOISE, Launch, LaunchContext};
+pub use launch::{IDE_VARIABLES, INHERITED_NOISE, Launch, LaunchContext, Worktree};
 pub use programs::{agent_cli, is_one_shot, recognise};
 pub use provider::{Activity, Dialog, Provider};
 pub use screen::{Cell, Color, Cursor, Screen};

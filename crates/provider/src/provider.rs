@@ -1,7 +1,9 @@
 //! A provider's rules, compiled together with one agent's overrides.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use config::Approvals;
 use jiff::Timestamp;
 use regex::Regex;
 use serde_json::Value;
@@ -34,6 +36,7 @@ pub struct Dialog<'a> {
 pub struct Provider {
     spec: &'static Spec,
     rules: Arc<Rules>,
+    is_guarded: bool,
 }
 
 #[derive(Debug)]
@@ -65,7 +68,11 @@ impl Provider {
             }
         };
         let rules = Arc::new(Rules::compile(spec, agent)?);
-        Ok(Self { spec, rules })
+        Ok(Self {
+            spec,
+            rules,
+            is_guarded: agent.approvals == Approvals::Rules,
+        })
     }
 
     /// Writes the files that the program needs and returns its command. May block for seconds.
@@ -77,6 +84,7 @@ impl Provider {
         Traits {
             input_box: self.rules.input_box.is_some(),
             ready_pattern: self.rules.ready.is_some(),
+            must_show_its_gate: self.spec.traits.must_show_its_gate && self.is_guarded,
             ..self.spec.traits
         }
     }
@@ -100,6 +108,12 @@ impl Provider {
             Hook::Prompt { .. } | Hook::Stop { .. } => Some(Some(id?.into())),
             _ => None,
         }
+    }
+
+    /// The files in which to look for what the model has used so far.
+    pub fn transcripts(&self, payload: &Value) -> Vec<PathBuf> {
+        let is_tool = payload["hook_event_name"] == self.spec.gate.event;
+        self.spec.transcript.transcripts(payload, !is_tool)
     }
 
     /// Whether Enter would now end the conversation, with no hook to say so.

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::dossier::Channel;
 use crate::gate::Gate;
 use crate::input_box::BoxRule;
+use crate::usage::Format;
 use crate::{Activity, Error, Hook, Launch, LaunchContext, claude, codex, custom, gemini, shell};
 
 static SPECS: [&Spec; 5] = [
@@ -65,6 +66,8 @@ pub struct Traits {
     pub ready_on_session_start: bool,
     /// How long a conversation's first prompt must stand without [`Hook::Started`] before it is believed.
     pub false_start: Duration,
+    /// Under `approvals: rules`, it asks nothing by itself. So only a hook shows that it is safe to use.
+    pub must_show_its_gate: bool,
     /// How long start-up may last before the agent's state counts as unknown.
     pub patience: Duration,
     /// The pause between the paste showing on screen and Enter.
@@ -89,6 +92,7 @@ impl Traits {
         ready_pattern: false,
         ready_on_session_start: false,
         false_start: Duration::ZERO,
+        must_show_its_gate: false,
         patience: Duration::from_secs(15),
         enter_delay: Duration::ZERO,
         enter_repeat: Duration::from_millis(700),
@@ -108,6 +112,7 @@ pub(crate) struct Spec {
     /// Reads a payload, given its event's name.
     pub hook: fn(&str, &Value) -> Option<Hook>,
     pub gate: Gate,
+    pub transcript: &'static Format,
     /// None if squadmux has no way to brief its model.
     pub channel: Option<Channel>,
     pub titles: &'static [(Activity, &'static str)],

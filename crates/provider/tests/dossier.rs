@@ -41,10 +41,15 @@ impl Team {
     fn reply(&self, place: usize, payload: Value) -> Option<Value> {
         let root = self.folder.path();
         let dossier = Dossier::at(root.join(format!("agents/{place}")));
-        dossier
-            .write(&self.squad, &self.squad.agents[place], root)
-            .unwrap();
-        dossier.reply(&payload).unwrap()
+        let site = squadmux_provider::Site {
+            root: root.into(),
+            ..Default::default()
+        };
+        (dossier.write(&self.squad, &self.squad.agents[place], &site)).unwrap();
+        match dossier.checkpoint(&payload) {
+            Some(it) => it.objection.as_ref().map(|reason| it.denial(reason)),
+            None => dossier.reply(&payload).unwrap(),
+        }
     }
 
     /// What the orchestrator's model is told at `event`.

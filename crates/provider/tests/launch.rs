@@ -47,9 +47,14 @@ impl Home {
             agents: [std::slice::from_ref(agent), others].concat(),
             settings: Default::default(),
         };
-        Dossier::at(self.path("files")).write(&squad, agent, self.0.path())?;
+        let site = squadmux_provider::Site {
+            root: self.0.path().into(),
+            ..Default::default()
+        };
+        Dossier::at(self.path("files")).write(&squad, agent, &site)?;
         Provider::for_agent(agent)?.launch(&LaunchContext {
             resume,
+            worktree: None,
             agent,
             cwd: self.0.path(),
             files: &self.path("files"),
@@ -290,7 +295,7 @@ fn geminis_extension_is_silent_outside_a_squad() {
     let all = |event| [&[][..], &worker, &boss].map(|env| runs(event, env));
     let signal = "signal --hook\n";
     assert_eq!(all("BeforeAgent"), ["", signal, signal]);
-    assert_eq!(all("BeforeTool"), ["", "", signal]);
+    assert_eq!(all("BeforeTool"), ["", signal, signal]);
 }
 
 #[test]

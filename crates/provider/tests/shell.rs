@@ -50,6 +50,7 @@ impl Shell {
         ];
         let launch = provider.launch(&LaunchContext {
             resume: None,
+            worktree: None,
             agent: &agent,
             cwd: home.path(),
             files: &files,

@@ -10,9 +10,13 @@ pub(super) fn fault(place: &Place, agent: &Agent) -> Option<(String, String)> {
     let (cwd, unhonoured) = (agent.folder(place.root()), "take the key out");
     match Provider::for_agent(agent) {
         Err(error) => fault(error.to_string(), "correct the agent's entry"),
-        _ if agent.worktree => fault("this version cannot honour `worktree`".into(), unhonoured),
+        _ if agent.worktree && !supervisor::top_of(place.root()).join(".git").exists() => fault(
+            "`worktree` needs a git repository".into(),
+            "run `git init` and make a commit, or take the key out",
+        ),
         _ if agent.host.is_some() => fault("this version cannot honour `host`".into(), unhonoured),
-        _ if !cwd.is_dir() => fault(
+        // Its branch may have a folder that the main checkout lacks.
+        _ if !cwd.is_dir() && !agent.worktree => fault(
             format!("the folder {} is missing", cwd.display()),
             "make it, or change `cwd`",
         ),

@@ -51,7 +51,8 @@ impl Squad {
     }
 
     pub(super) fn call<C: Call>(&mut self, call: C) -> Result<C::Reply, Error> {
-        self.call_within(Some(ANSWER_PATIENCE), call)
+        let may_wait = self.caller().is_some() && call.clone().into().may_need_approval();
+        self.call_within((!may_wait).then_some(ANSWER_PATIENCE), call)
     }
 
     /// If the supervisor ends before it answers, the next one is asked. It knows by the request's
@@ -93,7 +94,7 @@ impl Squad {
             None => match self.access()? {
                 Access::Running(client) => client,
                 // Let go of at once, so that a slow reader of our output keeps no `up` waiting.
-                Access::Down(mut store) => return store.call(call),
+                Access::Down(store) => return store.call(call),
             },
         };
         client.set_timeout(timeout)?;

@@ -9,11 +9,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use mux::keeper::Lock;
 use protocol::Place;
+use protocol::checkout::Kept;
 use protocol::squad::Status;
 
 use super::output::Output;
 use super::squad::Squad;
-use super::{Outcome, compat, confirm, daemon, moved, project};
+use super::{Outcome, compat, confirm, daemon, moved, project, trust};
 
 #[derive(clap::Args)]
 pub(super) struct Target {
@@ -30,6 +31,8 @@ pub(super) struct Ended {
     /// Agents that had a process, and those that had none.
     pub(super) killed: usize,
     pub(super) skipped: usize,
+    /// What is left of their worktrees and branches.
+    pub(super) kept: Vec<Kept>,
     _lock: Lock,
 }
 
@@ -69,7 +72,7 @@ impl Target {
         }
     }
 
-    /// Ends the squad. A store that is damaged, or a config that is wrong, does not keep it from that.
+    /// Ends the squad, and puts its worktrees away. A store that is damaged, or a config that is wrong, does not keep it from that.
     pub(super) fn end(&self, squad: &mut Squad) -> Result<Ended> {
         let has_run = squad.place().store().exists();
         let overview = has_run.then(|| squad.call(Status {}).ok()).flatten();
@@ -82,13 +85,22 @@ impl Target {
                 None => was_running |= daemon::down(squad)?,
             }
         };
-        let named = || Some(self.config(squad.place())?.project);
+        let config = self.config(squad.place());
+        let named = || Some(config.as_ref()?.project.clone());
+        // A file that nobody has agreed to runs no command.
+        let agreed = (config.as_ref()).filter(|it| trust::has_seen_worktrees(squad.place(), it));
+        let worktrees = agreed
+            .map(|it| it.settings.worktrees.clone())
+            .unwrap_or_default();
+        let mut kept = supervisor::vacate_all(squad.place().root(), &worktrees)?;
+        kept.retain(|it| it.summary().is_some());
         let killed = agents.iter().filter(|agent| agent.pid.is_some()).count();
         Ok(Ended {
             project: (Some(project).filter(|it| !it.is_empty()).or_else(named)).unwrap_or_default(),
             was_running,
             killed,
             skipped: agents.len() - killed,
+            kept,
             _lock: lock,
         })
     }

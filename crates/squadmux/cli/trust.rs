@@ -5,11 +5,11 @@ use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use config::{Approvals, Medium};
-use protocol::Place;
 use protocol::agent::{Agent, Origin};
 use protocol::squad::Status;
+use protocol::{Caller, Place};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -135,10 +135,42 @@ fn powers(config: &config::Squad) -> Vec<Power> {
         })
     });
     let agents = config.agents.iter().filter_map(Power::of_agent);
-    agents.chain(channels).collect()
+    (agents.chain(channels).chain(Power::of_worktrees(config))).collect()
+}
+
+/// Whether the commands under `worktrees` have been shown before.
+pub(super) fn has_seen_worktrees(place: &Place, config: &config::Squad) -> bool {
+    let Record { agreed, shown } = Record::read(place);
+    let digest = Power::of_worktrees(config).map(|power| power.digest());
+    digest.is_none_or(|digest| agreed.contains(&digest) || shown.contains(&digest))
+}
+
+/// For what the supervisor has no part in, and so cannot refuse.
+pub(super) fn require_a_person(to: &str) -> Result<()> {
+    ensure!(
+        Caller::from_env().is_none(),
+        "only a person may {to}, and this runs inside an agent; use a terminal outside the squad"
+    );
+    Ok(())
 }
 
 impl Power {
+    fn of_worktrees(config: &config::Squad) -> Option<Self> {
+        let it = &config.settings.worktrees;
+        let commands = [
+            ("setup", &it.setup),
+            ("teardown", &it.teardown),
+            ("check", &it.check),
+        ];
+        let line =
+            |(key, command): (_, &Option<String>)| Some(Line::Words(key, vec![command.clone()?]));
+        let lines = Vec::from_iter(commands.into_iter().filter_map(line));
+        (!lines.is_empty()).then(|| Self {
+            holder: "worktrees".into(),
+            lines,
+        })
+    }
+
     fn of_agent(agent: &config::Agent) -> Option<Self> {
         let word = |key, word: &str| Line::Words(key, vec![word.into()]);
         let given = [("command", &agent.command), ("args", &agent.args)].into_iter();

@@ -4,11 +4,14 @@ use std::str::FromStr;
 
 use anstyle::Style;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 use protocol::agent::{Agent, State};
+use protocol::approval::{Approval, Ruling};
+use protocol::checkout::Kept;
 use protocol::event::{Event, Happening, Step};
 use protocol::message::{Delivery, Kind, Message, Status};
+pub(super) use protocol::visible;
 
 use super::output::{ACTIVE, BAD, DIM, GOOD, PLAIN, WAITING, paint};
 use super::table::{Cell, cell};
@@ -78,6 +81,41 @@ pub(super) fn standing(message: &Message) -> String {
     format!("{id} for {agent} {verb} {}{remark}", message.status)
 }
 
+/// Such as `pushing publishes commits (medium risk, rule git-push)`.
+pub(super) fn ruling(
+    Ruling {
+        reason, risk, rule, ..
+    }: &Ruling,
+) -> String {
+    let rule = rule
+        .as_ref()
+        .map_or("no rule".into(), |rule| format!("rule {rule}"));
+    format!("{} ({risk} risk, {rule})", visible(reason))
+}
+
+pub(super) fn request(Approval { id, agent, act, .. }: &Approval) -> String {
+    let what = cell(format_args!("{}: {}", act.tool, visible(&act.detail))).cut(200);
+    format!("{} of {agent}: {}", id.short(), what.text())
+}
+
+/// Each line of an agent's text behind a bar, so that none can pass for ours.
+pub(super) fn quoted(text: &str) -> String {
+    text.lines()
+        .map(|line| format!("  | {}\n", visible(line)))
+        .collect()
+}
+
+pub(super) fn figures(files: usize, added: u64, removed: u64) -> String {
+    let noun = if files == 1 { "file" } else { "files" };
+    format!("{files} {noun}, +{added} -{removed}")
+}
+
+/// A line for each place that still holds work.
+pub(super) fn kept<'a>(all: impl IntoIterator<Item = &'a Kept>) -> String {
+    let summaries = all.into_iter().filter_map(Kept::summary);
+    summaries.map(|it| format!("Kept: {it}\n")).collect()
+}
+
 /// One painted line.
 pub(super) fn event(event: &Event) -> String {
     let what = match &event.what {
@@ -113,6 +151,23 @@ pub(super) fn event(event: &Event) -> String {
         Happening::Alert { alert, reason, .. } => {
             format!("{}  {alert}: {}", paint(BAD, "alert"), cell(reason))
         }
+        Happening::Approval {
+            id,
+            agent,
+            outcome,
+            summary,
+        } => {
+            let step = paint(
+                WAITING,
+                format_args!("{:9}", outcome.map_or("waits", |it| it.as_str())),
+            );
+            format!(
+                "ask    {} {step} {}: {}",
+                id.short(),
+                cell(agent),
+                cell(summary)
+            )
+        }
         Happening::Supervisor { pid, reason } => paint(
             WAITING,
             format_args!("supervisor {pid} has taken over: {reason}"),
@@ -129,10 +184,14 @@ pub(super) fn local(time: Timestamp, format: &str) -> String {
 }
 
 pub(super) fn age(since: Timestamp) -> String {
+    span(Timestamp::now().duration_since(since))
+}
+
+pub(super) fn span(duration: SignedDuration) -> String {
     const MINUTE: i64 = 60;
     const HOUR: i64 = 60 * MINUTE;
     const DAY: i64 = 24 * HOUR;
-    match Timestamp::now().duration_since(since).as_secs().max(0) {
+    match duration.as_secs().max(0) {
         age @ ..MINUTE => format!("{age}s"),
         age @ ..HOUR => format!("{}m", age / MINUTE),
         age @ ..DAY if age % HOUR < MINUTE => format!("{}h", age / HOUR),

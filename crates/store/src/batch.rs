@@ -9,6 +9,7 @@ use protocol::{AgentName, RequestId};
 use redb::{ReadableTableMetadata, WriteTransaction};
 use serde::Serialize;
 
+use crate::annals::Annals;
 use crate::roster::Roster;
 use crate::shelves::Shelves;
 use crate::{Desk, Member, Record, Result, tables};
@@ -24,6 +25,7 @@ pub struct Batch {
     desks: BTreeMap<AgentName, Desk>,
     roster: Option<Roster>,
     requests: Vec<(RequestId, Vec<u8>)>,
+    pub(crate) annals: Annals,
 }
 
 impl Batch {
@@ -79,6 +81,7 @@ impl Batch {
             && self.events.is_empty()
             && self.desks.is_empty()
             && self.roster.is_none()
+            && self.annals.is_empty()
     }
 
     pub fn events(&self) -> &[Happening] {
@@ -91,7 +94,11 @@ impl Batch {
 
     /// The messages that it changes.
     pub fn messages(&self) -> impl Iterator<Item = &Message> {
-        self.records.iter().map(|(record, _)| &record.message)
+        self.records().map(|record| &record.message)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().map(|(record, _)| record)
     }
 
     pub(crate) fn apply(&self, transaction: &WriteTransaction) -> Result<()> {
@@ -120,6 +127,7 @@ impl Batch {
                 requests.insert(request.as_bytes(), outcome.as_slice())?;
             }
         }
+        self.annals.apply(transaction)?;
         let mut counters = transaction.open_table(tables::COUNTERS)?;
         let mut events = transaction.open_table(tables::EVENTS)?;
         let count = self.events.len() as u64;

@@ -1,5 +1,7 @@
 //! What an agent has in hand. It is committed with the messages, so after a crash the two agree.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use protocol::agent::{LastExit, State};
 use protocol::{MessageId, RunId};
@@ -28,6 +30,31 @@ pub struct Desk {
     pub blocked_since: Option<Timestamp>,
     /// When and how its last turn that was no task ended, if a person is to be told of those.
     pub answer: Option<(Timestamp, String)>,
+    /// The worktree that it last started in.
+    pub checkout: Option<worktree::Checkout>,
+    /// Its CLI's latest, the present one last.
+    pub transcripts: Vec<Transcript>,
+    /// The limit for which it is `frozen`.
+    pub overdraft: Option<Overdraft>,
+    /// What was used before these times counts against neither its own budget nor the squad's.
+    pub pardoned: Option<Timestamp>,
+    pub squad_pardoned: Option<Timestamp>,
+    /// The item of the review queue, about its state, that a person has acknowledged.
+    pub acknowledged: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transcript {
+    pub path: PathBuf,
+    /// The bytes whose expenses are stored.
+    pub read: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overdraft {
+    pub reason: String,
+    pub is_the_squads: bool,
+    pub since: Timestamp,
 }
 
 /// One handing over of messages to an agent, until the turn that follows has ended.
@@ -38,6 +65,8 @@ pub struct Errand {
     pub messages: Vec<MessageId>,
     /// The task that ends with this turn.
     pub task: Option<MessageId>,
+    #[serde(default)]
+    pub since: Option<Timestamp>,
     /// When that task fails for taking too long.
     pub deadline: Option<Timestamp>,
 }

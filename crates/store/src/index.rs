@@ -3,10 +3,10 @@
 //! All sets share one table. A key is the set's name, then a message's number in big-endian
 //! bytes: each set has one range for each [`Era`], oldest first.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
-use protocol::AgentName;
 use protocol::message::{Kind, Message, Priority, Status};
+use protocol::{AgentName, MessageId};
 
 use crate::Record;
 
@@ -75,6 +75,8 @@ impl Era {
 pub(crate) struct Set(String);
 
 impl Set {
+    pub(crate) const ALL_FOLLOWERS: Range<&[u8]> = b"after\0"..b"after\x01";
+
     /// The messages that pass these filters.
     pub(crate) fn listing(agent: Option<&AgentName>, status: Option<Status>) -> Self {
         Self::named(
@@ -88,6 +90,10 @@ impl Set {
         Self::named("queue", agent.as_str(), lane.name())
     }
 
+    pub(crate) fn followers(first: MessageId) -> Self {
+        Self::named("after", &first.to_string(), "")
+    }
+
     /// The messages with this label, but for one whose id it is: that would cost each task an entry.
     pub(crate) fn thread(label: &str) -> Self {
         Self::named("thread", &label.escape_default().to_string(), "")
@@ -98,10 +104,14 @@ impl Set {
         (*label != message.id.to_string()).then(|| Self::thread(label))
     }
 
-    /// Every set that holds `message`.
-    pub(crate) fn all_with(message: &Message) -> impl Iterator<Item = Self> {
+    /// Every set that holds `record`.
+    pub(crate) fn all_with(record: &Record) -> impl Iterator<Item = Self> {
+        let message = &record.message;
         let (agent, status) = (&message.to_agent, message.status);
-        let queue = (status == Status::Pending).then(|| Self::queue(agent, Lane::of(message)));
+        let queue = (status == Status::Pending).then(|| match record.awaits() {
+            Some(first) => Self::followers(first),
+            None => Self::queue(agent, Lane::of(message)),
+        });
         let filters = [
             (None, None),
             (Some(agent), None),

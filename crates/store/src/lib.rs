@@ -1,9 +1,10 @@
-//! Messages, events and the roster, in one redb file.
+//! Messages, events, the roster, and what agents have done and used, in one redb file.
 //!
 //! The store keeps records and their indexes in step; it has no opinion on what a message may
 //! do next. Its one writer of messages reads from a [`View`], gathers what follows in a
 //! [`Batch`], and commits that whole or not at all.
 
+mod annals;
 mod batch;
 mod desk;
 mod error;
@@ -25,8 +26,9 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use redb::{CompactionMode, Database, ReadableDatabase, WriteTransaction};
 
+pub use annals::{Expense, Stamp};
 pub use batch::Batch;
-pub use desk::{Desk, Errand, Ticket};
+pub use desk::{Desk, Errand, Overdraft, Ticket, Transcript};
 pub use error::Error;
 pub use file::verify;
 pub use index::Lane;
@@ -37,7 +39,7 @@ pub use roster::{Member, Wanted};
 pub use view::{Found, View};
 
 /// The layout of the tables and the meaning of their values.
-const FORMAT: u64 = 2;
+const FORMAT: u64 = 3;
 
 pub struct Store {
     path: PathBuf,

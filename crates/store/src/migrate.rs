@@ -9,6 +9,9 @@ pub(crate) fn from(format: u64, transaction: &WriteTransaction) -> Result<()> {
     if format < 2 {
         index_threads(transaction)?;
     }
+    if format < 3 {
+        tables::create_annals(transaction)?;
+    }
     let mut counters = transaction.open_table(tables::COUNTERS)?;
     counters.insert(tables::FORMAT, FORMAT)?;
     Ok(())

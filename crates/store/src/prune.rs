@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use protocol::message::Status;
 use protocol::squad::Pruned;
 
+use crate::annals::Stale;
 use crate::index::Era;
 use crate::shelves::Shelves;
 use crate::{Record, Result, Store, View, tables};
@@ -19,6 +20,7 @@ pub struct Keep {
     pub since: Timestamp,
     /// At most this many that have ended.
     pub messages: u64,
+    /// And this many each of events, tool calls and expenses.
     pub events: u64,
 }
 
@@ -27,9 +29,11 @@ impl Store {
     pub fn prune(&mut self, keep: &Keep) -> Result<Pruned> {
         let view = self.view()?;
         let (messages, events) = (messages(&view, keep)?, events(&view, keep)?);
+        let stale = Stale::find(&view, keep, SLICE)?;
         drop(view);
-        if !(messages.is_empty() && events.is_empty()) {
+        if !(messages.is_empty() && events.is_empty() && stale.len() == 0) {
             self.write(|transaction| {
+                stale.delete(transaction)?;
                 let mut shelves = Shelves::open(transaction)?;
                 for record in &messages {
                     shelves.remove(record)?;
@@ -44,6 +48,7 @@ impl Store {
         Ok(Pruned {
             messages: messages.len(),
             events: events.len(),
+            records: stale.len(),
         })
     }
 }

@@ -29,6 +29,12 @@ pub struct Record {
     /// Of a message that another tool has handled: when it came in. Its retention counts from then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub imported_at: Option<Timestamp>,
+    /// The task that it comes `after` has completed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_released: bool,
+    /// A person has taken its end off the review queue.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_reviewed: bool,
 }
 
 impl Record {
@@ -56,6 +62,9 @@ impl Record {
             question: None,
             ended_by: None,
             about: None,
+            after: None,
+            branch: None,
+            commit: None,
         };
         Self {
             message,
@@ -67,10 +76,17 @@ impl Record {
             deaths: 0,
             commands_left: None,
             imported_at: None,
+            is_released: false,
+            is_reviewed: false,
         }
     }
 
     pub fn id(&self) -> MessageId {
         self.message.id
+    }
+
+    /// The task that keeps it out of its queue.
+    pub fn awaits(&self) -> Option<MessageId> {
+        self.message.after.filter(|_| !self.is_released)
     }
 }

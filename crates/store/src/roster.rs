@@ -39,6 +39,8 @@ impl<Spec> Member<Spec> {
 pub enum Wanted {
     Running,
     Stopped,
+    /// Stopped, with its worktree removed.
+    Paused,
 }
 
 /// The project's name, its settings and its members, as they are stored.

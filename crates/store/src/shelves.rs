@@ -59,7 +59,7 @@ impl<'t> Shelves<'t> {
     /// Touches only the entries that differ, since each costs a page in the commit.
     fn reindex(&mut self, number: u64, old: Option<&Record>, new: Option<&Record>) -> Result<()> {
         let [was_in, is_in] = [old, new].map(|record| {
-            let sets = record.into_iter().flat_map(|it| Set::all_with(&it.message));
+            let sets = record.into_iter().flat_map(Set::all_with);
             sets.map(|set| set.key(number)).collect::<Vec<_>>()
         });
         for entry in was_in.iter().filter(|entry| !is_in.contains(entry)) {

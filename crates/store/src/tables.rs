@@ -1,4 +1,4 @@
-//! The tables of format 2.
+//! The tables of format 3.
 //!
 //! Keys are integers, strings or bytes and values are our own JSON, because redb's encodings
 //! of richer types have changed between its versions.
@@ -25,6 +25,14 @@ pub(crate) const ROSTER: TableDefinition<u64, &[u8]> = TableDefinition::new("ros
 pub(crate) const DESKS: TableDefinition<&str, &[u8]> = TableDefinition::new("desks");
 /// The id of a recent request to what came of it: mostly, the id of a message.
 pub(crate) const REQUESTS: TableDefinition<&[u8], &[u8]> = TableDefinition::new("requests");
+/// An approval's id to the approval, until a while after its deadline.
+pub(crate) const APPROVALS: TableDefinition<&str, &[u8]> = TableDefinition::new("approvals");
+/// A tool call's number to its `Deed`.
+pub(crate) const DEEDS: TableDefinition<u64, &[u8]> = TableDefinition::new("deeds");
+/// A [`Stamp`](crate::Stamp) to its [`Expense`](crate::Expense).
+pub(crate) const EXPENSES: TableDefinition<&[u8], &[u8]> = TableDefinition::new("expenses");
+/// The id of a model's response to its stamp.
+pub(crate) const RESPONSES: TableDefinition<&str, &[u8]> = TableDefinition::new("responses");
 /// Facts about the whole squad.
 pub(crate) const SQUAD: TableDefinition<&str, &str> = TableDefinition::new("squad");
 pub(crate) const COUNTERS: TableDefinition<&str, u64> = TableDefinition::new("counters");
@@ -37,6 +45,7 @@ pub(crate) const SETTINGS: &str = "settings";
 pub(crate) const FORMAT: &str = "format";
 pub(crate) const LAST_MESSAGE: &str = "last_message";
 pub(crate) const LAST_EVENT: &str = "last_event";
+pub(crate) const LAST_DEED: &str = "last_deed";
 pub(crate) const ALL_PENDING: &str = "pending";
 
 pub(crate) fn create(transaction: &WriteTransaction) -> Result<()> {
@@ -50,9 +59,18 @@ pub(crate) fn create(transaction: &WriteTransaction) -> Result<()> {
     transaction.open_table(DESKS)?;
     transaction.open_table(REQUESTS)?;
     transaction.open_table(SQUAD)?;
+    create_annals(transaction)?;
     transaction
         .open_table(COUNTERS)?
         .insert(FORMAT, crate::FORMAT)?;
+    Ok(())
+}
+
+pub(crate) fn create_annals(transaction: &WriteTransaction) -> Result<()> {
+    transaction.open_table(APPROVALS)?;
+    transaction.open_table(DEEDS)?;
+    transaction.open_table(EXPENSES)?;
+    transaction.open_table(RESPONSES)?;
     Ok(())
 }
 

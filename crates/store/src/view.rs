@@ -1,9 +1,11 @@
 //! Queries. Each costs what it returns, however many messages the store holds.
 
+use std::collections::BTreeSet;
+
 use protocol::event::Event;
 use protocol::message::Status;
 use protocol::{AgentName, MessageId, RequestId};
-use redb::{ReadOnlyTable, ReadTransaction, ReadableTable, ReadableTableMetadata};
+use redb::{ReadOnlyTable, ReadTransaction, ReadableTable, ReadableTableMetadata, TableDefinition};
 use serde::de::DeserializeOwned;
 
 use crate::index::{Era, Set};
@@ -11,7 +13,7 @@ use crate::{Desk, Lane, Member, Record, Result, tables};
 
 /// The store as it was at one moment.
 pub struct View {
-    transaction: ReadTransaction,
+    pub(crate) transaction: ReadTransaction,
 }
 
 /// What a prefix of an id stands for.
@@ -104,6 +106,40 @@ impl View {
             .map(|number| self.numbered(number?)))
     }
 
+    /// Whether any lane of an agent's queue has a message.
+    pub fn has_queue(&self, agent: &AgentName) -> Result<bool> {
+        for lane in Lane::ALL {
+            if self.members(&Set::queue(agent, lane))?.next().is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The tasks that are held until `first` has completed, oldest first.
+    pub fn followers(&self, first: MessageId) -> Result<Vec<Record>> {
+        let numbers = self.members(&Set::followers(first))?;
+        numbers.map(|number| self.numbered(number?)).collect()
+    }
+
+    /// The tasks that have followers.
+    pub fn awaited(&self) -> Result<BTreeSet<MessageId>> {
+        let index = self.transaction.open_table(tables::INDEX)?;
+        let mut awaited = BTreeSet::new();
+        for entry in index.range(Set::ALL_FOLLOWERS)? {
+            awaited.extend(self.numbered(entry?.1.value())?.message.after);
+        }
+        Ok(awaited)
+    }
+
+    /// Every message past the one with this number, with its own number.
+    pub fn messages_after(
+        &self,
+        number: u64,
+    ) -> Result<impl Iterator<Item = Result<(u64, Record)>>> {
+        self.after(tables::MESSAGES, number)
+    }
+
     /// The length of an agent's queue.
     pub fn pending(&self, agent: &AgentName) -> Result<u64> {
         tables::counter(
@@ -178,13 +214,21 @@ impl View {
             .collect()
     }
 
-    pub(crate) fn events_after(
+    pub fn events_after(&self, seq: u64) -> Result<impl DoubleEndedIterator<Item = Result<Event>>> {
+        let events = self.after(tables::EVENTS, seq)?;
+        Ok(events.map(|entry| Ok(entry?.1)))
+    }
+
+    pub(crate) fn after<T: DeserializeOwned>(
         &self,
-        seq: u64,
-    ) -> Result<impl DoubleEndedIterator<Item = Result<Event>>> {
-        let events = self.transaction.open_table(tables::EVENTS)?;
-        let later = events.range_owned(seq.saturating_add(1)..)?;
-        Ok(later.map(|entry| Ok(serde_json::from_slice(entry?.1.value())?)))
+        table: TableDefinition<'static, u64, &'static [u8]>,
+        number: u64,
+    ) -> Result<impl DoubleEndedIterator<Item = Result<(u64, T)>> + use<T>> {
+        let table = self.transaction.open_table(table)?;
+        Ok(table.range_owned(number.saturating_add(1)..)?.map(|entry| {
+            let (number, json) = entry?;
+            Ok((number.value(), serde_json::from_slice(json.value())?))
+        }))
     }
 
     /// The numbers of an era's oldest messages with this status.

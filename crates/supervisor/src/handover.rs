@@ -114,6 +114,9 @@ impl Condition {
     pub(crate) const DRAFT: &str =
         "a draft may be in its input box; submit or clear it, or `squadmux deliver`";
 
+    pub(crate) const UNGUARDED: &str = "no hook of ours has run, so nothing would check its tool \
+        calls; see `squadmux doctor`, and attach in case a dialog is open";
+
     pub(crate) fn is_held_by_draft(&self) -> bool {
         self.reason == Self::DRAFT
     }

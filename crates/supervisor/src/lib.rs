@@ -11,6 +11,7 @@
 
 mod agent;
 mod alarm;
+mod chores;
 mod couriers;
 mod embedded;
 mod environment;
@@ -24,6 +25,8 @@ mod router;
 mod server;
 mod sessions;
 mod squad;
+pub mod verdict;
+mod workplace;
 
 use std::path::Path;
 
@@ -37,6 +40,7 @@ pub use store::{Soundness, inspect};
 pub use crate::embedded::Embedded;
 pub use crate::offline::Offline;
 pub use crate::server::{Line, Sighting};
+pub use crate::workplace::{top_of, vacate_all};
 
 type Member = store::Member<config::Agent>;
 

@@ -3,10 +3,12 @@
 use mux::keeper::Lock;
 use protocol::{Call, Error, Place};
 
+use crate::chores::{Chore, Hatch};
 use crate::router::{Asker, Router};
 
 /// The router of a squad that is down, in the caller's own process.
 pub struct Offline {
+    place: Place,
     router: Router,
     /// After the router, so that the store is closed before anyone else may open it.
     _lock: Lock,
@@ -21,6 +23,7 @@ impl Offline {
             return Ok(None);
         };
         Ok(Some(Self {
+            place: place.clone(),
             router: Router::new(place, None)?,
             _lock: lock,
         }))
@@ -34,8 +37,22 @@ impl Offline {
     }
 
     /// Fails with [`Code::Down`](protocol::Code::Down) if the call needs a running squad.
-    pub fn call<C: Call>(&mut self, call: C) -> Result<C::Reply, Error> {
-        let reply = self.router.serve(&Asker::default(), call.into())?;
-        serde_json::from_value(reply).map_err(Error::internal)
+    pub fn call<C: Call>(self, call: C) -> Result<C::Reply, Error> {
+        let chore = Chore {
+            place: self.place.clone(),
+            hatch: self,
+            asker: Asker::default(),
+            env: std::env::vars_os().collect(),
+        };
+        serde_json::from_value(chore.serve(call.into())?).map_err(Error::internal)
+    }
+}
+
+impl Hatch for Offline {
+    fn ask<T>(
+        &mut self,
+        question: impl FnOnce(&mut Router) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        question(&mut self.router)
     }
 }

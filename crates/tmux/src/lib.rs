@@ -5,6 +5,7 @@
 mod args;
 mod call;
 mod commands;
+mod effects;
 mod error;
 mod file;
 mod format;
@@ -20,6 +21,7 @@ mod script;
 mod target;
 
 pub use call::run;
+pub use effects::{Effect, effects};
 pub use error::{Error, Result};
 pub use host::{Client, ClientId, Host, Order, Process, Server};
 pub use line::{Needs, inspect};

@@ -175,6 +175,12 @@ impl Agent {
                 turn.iter_mut().for_each(|it| it.answer.clone_from(&output));
                 self.world.log("ran", output);
             }
+            (Directive::Tool(command), turn) => {
+                let call = json!({"tool_name": "Bash", "tool_input": {"command": command}});
+                let reply = self.world.ask("PreToolUse", call);
+                turn.iter_mut().for_each(|it| it.answer.clone_from(&reply));
+            }
+            (Directive::Use(model, tokens), _) => self.world.spend(&model, tokens),
             (Directive::Work(time), _) => thread::sleep(time),
             (Directive::Go, _) => self.work(),
             (Directive::Subagent, Some(turn)) => {

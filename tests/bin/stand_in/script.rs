@@ -8,6 +8,10 @@ pub(crate) enum Directive {
     Say(String),
     /// `RUN: command` answers with what `sh` prints.
     Run(String),
+    /// `TOOL: command` puts it before the pre-tool hook, runs nothing, and answers with the reply.
+    Tool(String),
+    /// `USE: model tokens` records a response with that many output tokens, as Claude Code does.
+    Use(String, u64),
     /// `WORK: milliseconds`
     Work(Duration),
     /// `HOLD` keeps the turn going until `GO`.
@@ -42,6 +46,11 @@ pub(crate) fn parse(text: &str) -> impl Iterator<Item = Directive> {
         Some(match word.trim_end() {
             "SAY" => Directive::Say(rest),
             "RUN" => Directive::Run(rest),
+            "TOOL" => Directive::Tool(rest),
+            "USE" => {
+                let (model, tokens) = rest.split_once(' ')?;
+                Directive::Use(model.into(), tokens.parse().ok()?)
+            }
             "WORK" => Directive::Work(Duration::from_millis(rest.parse().ok()?)),
             "HOLD" => Directive::Hold,
             "GO" => Directive::Go,

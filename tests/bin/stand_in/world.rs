@@ -4,7 +4,7 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{self, Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -57,20 +57,50 @@ impl World {
         }
     }
 
-    pub(crate) fn hook(&self, event: &str, mut payload: Value) {
-        if self.has("no-hooks") {
-            return;
+    /// Twice, as for two blocks of one response.
+    pub(crate) fn spend(&self, model: &str, tokens: u64) {
+        let now = jiff::Timestamp::now();
+        let usage = json!({"input_tokens": 0, "output_tokens": tokens});
+        let message =
+            json!({"id": format!("{} {now}", process::id()), "model": model, "usage": usage});
+        let line = json!({"type": "assistant", "timestamp": now, "message": message});
+        let file = File::options()
+            .append(true)
+            .create(true)
+            .open(self.transcript());
+        file.and_then(|mut file| write!(file, "{line}\n{line}\n"))
+            .expect("the transcript");
+    }
+
+    fn transcript(&self) -> PathBuf {
+        self.fifo.with_extension("transcript")
+    }
+
+    pub(crate) fn hook(&self, event: &str, payload: Value) {
+        if !self.has("no-hooks") {
+            self.ask(event, payload);
         }
+    }
+
+    /// Returns the hook's reply, or how it has failed.
+    pub(crate) fn ask(&self, event: &str, mut payload: Value) -> String {
         payload["hook_event_name"] = event.into();
         payload["session_id"] = self.conversation.clone().into();
+        if self.transcript().exists() {
+            payload["transcript_path"] = json!(self.transcript());
+        }
         let mut command = Command::new("squadmux");
         let command = command.args(["signal", "--hook"]).stdin(Stdio::piped());
-        // A reply is for the model, and not for the screen.
-        let command = command.stdout(Stdio::null());
-        let mut hook = command.spawn().expect("squadmux on the PATH");
+        let mut hook = command
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("squadmux on the PATH");
         if let Some(mut input) = hook.stdin.take() {
             let _ = input.write_all(payload.to_string().as_bytes());
         }
-        let _ = hook.wait();
+        match hook.wait_with_output() {
+            Ok(ran) if ran.status.success() => String::from_utf8_lossy(&ran.stdout).into(),
+            ran => format!("{:?}", ran.map(|it| it.status.code())),
+        }
     }
 }

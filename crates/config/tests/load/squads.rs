@@ -63,6 +63,8 @@ fn every_key_is_read() {
         restart: Restart::Transient,
         timeout: Some(Duration::from_mins(45)),
         worktree: true,
+        checkout: Default::default(),
+        budget: Default::default(),
         approvals: Approvals::Bypass,
         tags: strings(&["rust", "http"]),
         host: Some("build-box".into()),

@@ -74,10 +74,19 @@ pub fn release_freed_memory() {
     }
 }
 
+/// `pid` and its ancestors, in that order.
+pub fn lineage_of(pid: u32) -> Vec<u32> {
+    lineage_from(pid).collect()
+}
+
 fn lineage() -> impl Iterator<Item = u32> {
+    lineage_from(parent_id())
+}
+
+fn lineage_from(pid: u32) -> impl Iterator<Item = u32> {
     // The walk is not atomic, so a reused pid could close a loop.
     const DEEPEST: usize = 256;
-    std::iter::successors(Some(parent_id()), |&pid| Some(os::entry(pid)?.parent))
+    std::iter::successors(Some(pid), |&pid| Some(os::entry(pid)?.parent))
         .take_while(|&pid| pid != 0)
         .take(DEEPEST)
 }

@@ -114,6 +114,7 @@ impl Intake<'_> {
                 let topic = match alert {
                     Alert::Blocked | Alert::Dead | Alert::Unsent => return,
                     Alert::Silent => Topic::Silent,
+                    Alert::Budget => Topic::Budget,
                     Alert::Held => Topic::Held,
                     Alert::Forgot => Topic::Forgot,
                     Alert::Unheard => Topic::Unheard,

@@ -10,12 +10,14 @@ use std::path::Path;
 use config::{Agent, Squad};
 use policy::{Delegate, Tiers};
 
-use crate::{is_shell, methods, text};
+use crate::{Site, is_shell, methods, text};
 
 const ROLE: &str = include_str!("role.md");
 const TIERS: &str = include_str!("tiers.md");
 const PLAYBOOK: &str = include_str!("playbook.md");
 const WORKER: &str = include_str!("worker.md");
+const WORKTREE: &str = include_str!("worktree.md");
+const GUARD: &str = include_str!("guard.md");
 
 /// How many agents the roster names, and how many characters it has for each description.
 const LISTED: usize = 100;
@@ -36,7 +38,7 @@ const TRACKING: &[&str] = &[
     ".squad",
 ];
 
-pub(crate) fn text(squad: &Squad, agent: &Agent) -> String {
+pub(crate) fn text(squad: &Squad, agent: &Agent, site: &Site) -> String {
     let (name, project) = (&agent.short_name, &squad.project);
     let mut role = format!(
         "# Your role\n\nYou are `{name}` in `{project}`, a squad of agents run by squadmux.\n"
@@ -58,6 +60,11 @@ pub(crate) fn text(squad: &Squad, agent: &Agent) -> String {
             WORKER.into(),
         ]);
     }
+    if let Some((branch, base)) = &site.branch {
+        let text = WORKTREE.replace("{name}", name).replace("{base}", base);
+        sections.push(text.replace("{branch}", branch));
+    }
+    sections.extend(site.guard.as_ref().map(|_| GUARD.into()));
     sections.push(methods::briefing(&squad.settings.methods, agent));
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
@@ -103,7 +110,8 @@ fn delegates(squad: &Squad, agent: &Agent, longest: usize) -> impl Iterator<Item
             (_, Some(model)) => format!("{}, {model}", other.provider),
             (_, None) => other.provider.clone(),
         };
-        let mut about = format!("({}, {kind})", other.role);
+        let own = if other.worktree { ", own worktree" } else { "" };
+        let mut about = format!("({}, {kind}{own})", other.role);
         if let Some(description) = &other.description {
             about += &format!(": {description}");
         }

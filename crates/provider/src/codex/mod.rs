@@ -6,11 +6,11 @@ use policy::Action;
 use serde_json::{Value, json};
 
 use crate::dossier::Channel;
-use crate::gate::{self, Gate};
+use crate::gate::{self, Asking, Gate};
 use crate::input_box::{BoxRule, Vacancy};
 use crate::launch::{CommandLine, SAFE_SUBCOMMANDS, install, merge};
 use crate::spec::Spec;
-use crate::{Entry, Error, Launch, LaunchContext, Traits, hook, mcp, text};
+use crate::{Entry, Error, Launch, LaunchContext, Traits, hook, mcp, text, usage};
 
 pub(crate) static SPEC: Spec = Spec {
     entry: Entry {
@@ -27,12 +27,17 @@ pub(crate) static SPEC: Spec = Spec {
     hook: hook::read,
     gate: Gate {
         event: gate::PRE_TOOL_USE,
+        tool: gate::tool_name,
         action,
         // A command's `workdir` is not in the payload.
         folder: None,
         scratch: |_| Vec::new(),
-        denial: gate::deny_pre_tool_use,
+        denial: |reason| gate::pre_tool_use("deny", reason),
+        permit: || None,
+        // After 30 s, a model that calls tools from JavaScript is told that its script still runs.
+        asking: Asking::BehindTheModel,
     },
+    transcript: &usage::CODEX,
     channel: Some(Channel {
         events: BRIEFING_EVENTS,
         limit: usize::MAX,
@@ -91,13 +96,12 @@ const MODELS: &[&str] = &[
 ];
 
 const BRIEFING_EVENTS: &[&str] = &["SessionStart", "UserPromptSubmit"];
-const EVENTS: &[&str] = &[
-    "PermissionRequest",
-    "Stop",
-    "Interrupt",
-    "PostCompact",
-    "SessionEnd",
-];
+const EVENTS: &[&str] = &["SubagentStop", "Interrupt", "PostCompact", "SessionEnd"];
+
+/// The tools that touch nothing but the conversation and its own subagents.
+const PLANNING: &str = "close_agent create_goal followup_task get_goal interrupt_agent list_agents \
+    list_mcp_resource_templates list_mcp_resources read_mcp_resource request_user_input \
+    resume_agent send_input send_message tool_search update_goal update_plan wait_agent";
 
 /// Under its home folder.
 pub(crate) const RULES: &str = "rules/squadmux.rules";
@@ -114,6 +118,9 @@ fn launch(context: &LaunchContext<'_>) -> Result<Launch, Error> {
     line.flag(&["--no-daemon"]);
     keep_environment(context, &mut line);
     line.option(CONFIG, mcp::for_codex(context)?);
+    for folder in context.worktree.iter().flat_map(|it| &it.git_folders) {
+        line.option("--add-dir", folder);
+    }
 
     let mut settings = json!({});
     for theirs in line.take(&[CONFIG, "--config"], sets_hooks) {
@@ -131,11 +138,14 @@ fn launch(context: &LaunchContext<'_>) -> Result<Launch, Error> {
     hook::set(&mut briefing, "additionalContextLimit", 0.into());
     merge(&mut settings, briefing);
     merge(&mut settings, hook::settings(EVENTS, &ours));
-    if context.agent.is_orchestrator() {
-        merge(&mut settings, hook::settings(&[SPEC.gate.event], &ours));
-    }
+    merge(&mut settings, context.gate_hooks()?);
+    // It waits for as long as a pre-tool hook does.
+    let mut stop = hook::settings(&["Stop"], &ours);
+    hook::set(&mut stop, "timeout", gate::HOOK_TIMEOUT.as_secs().into());
+    merge(&mut settings, stop);
 
-    match trust::probe(context, &line, &hooks_override(&settings)?, &[ours]) {
+    let commands = [ours, context.gate_command()?];
+    match trust::probe(context, &line, &hooks_override(&settings)?, &commands) {
         Ok(state) => merge(&mut settings, json!({"hooks": {"state": state}})),
         Err(error) => {
             let agent = &context.agent.name;
@@ -157,11 +167,36 @@ fn action(tool: &str, input: &Value) -> Action {
     match tool {
         "Bash" => gate::run(&input["command"]),
         "view_image" => Action::Read(gate::path(&input["path"])),
-        "apply_patch" | "mcp__codex_tui__create_worktree" => Action::Edit(None),
+        "apply_patch" => patch(&gate::text(&input["command"])),
+        "mcp__codex_tui__create_worktree" => gate::edit(&Value::Null, []),
         "mcp__codex_tui__create_thread" | "mcp__codex_tui__fork_thread" => Action::Subagent,
         // The name may have a namespace before it.
         _ if tool.ends_with("spawn_agent") => Action::Subagent,
-        _ => Action::Other,
+        _ if !tool.starts_with("mcp__")
+            && PLANNING.split_whitespace().any(|it| tool.ends_with(it)) =>
+        {
+            Action::Plan
+        }
+        _ => Action::Other(input.to_string()),
+    }
+}
+
+fn patch(patch: &str) -> Action {
+    let headers = ["Add File:", "Update File:", "Delete File:", "Move to:"];
+    let files = patch.lines().filter_map(|line| {
+        let header = line.trim_start().strip_prefix("*** ")?;
+        Some(
+            headers
+                .iter()
+                .find_map(|it| header.strip_prefix(it))?
+                .trim()
+                .into(),
+        )
+    });
+    let added = patch.lines().filter_map(|line| line.strip_prefix('+'));
+    Action::Edit {
+        files: files.collect(),
+        text: Vec::from_iter(added).join("\n"),
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod briefing;
 mod tools;
+mod trust;
 
 use std::fs;
 use std::path::Path;
@@ -13,7 +14,9 @@ use serde_json::{Value, json};
 use crate::input_box::{BoxRule, Vacancy};
 use crate::launch::{CommandLine, install, merge, safe_commands};
 use crate::spec::Spec;
-use crate::{Activity, Entry, Error, Hook, Launch, LaunchContext, Traits, hook, mcp, text};
+use crate::{
+    Activity, Entry, Error, Hook, Launch, LaunchContext, Traits, gate, hook, mcp, text, usage,
+};
 
 pub(crate) static SPEC: Spec = Spec {
     entry: Entry {
@@ -27,6 +30,7 @@ pub(crate) static SPEC: Spec = Spec {
         false_start: Duration::from_secs(10),
         // An Enter that closely follows a paste is taken for a part of it.
         enter_delay: Duration::from_millis(100),
+        must_show_its_gate: true,
         ..Traits::VENDOR
     },
     launch,
@@ -35,6 +39,7 @@ pub(crate) static SPEC: Spec = Spec {
         hooks mcp models skill skills",
     hook: read_hook,
     gate: tools::GATE,
+    transcript: &usage::GEMINI,
     channel: Some(briefing::CHANNEL),
     titles: &[
         (Activity::Idle, "^◇"),
@@ -105,11 +110,12 @@ const EVENTS: &[&str] = &[
 
 /// One extension serves every squad, so what differs between agents comes from these variables.
 pub(crate) const BINARY_VARIABLE: &str = "SQUADMUX_GEMINI_HOOK";
-/// The binary again, for an agent whose tool calls are checked.
+/// The binary again, for the pre-tool hook.
 pub(crate) const GATE_VARIABLE: &str = "SQUADMUX_GEMINI_GATE";
 /// The agent's context file, counted from the extension's folder.
 pub(crate) const BRIEFING_VARIABLE: &str = "SQUADMUX_GEMINI_CONTEXT";
 
+const YOLO: &[&str] = &["--yolo", "-y", "--approval-mode"];
 const POLICY: &str = "--policy";
 const POLICY_FILE: &str = "allow-squadmux.toml";
 /// Under its home folder.
@@ -133,7 +139,10 @@ fn launch(context: &LaunchContext<'_>) -> Result<Launch, Error> {
     install_extension(&extension)?;
 
     let mut line = CommandLine::new(context.agent, SPEC.entry.program)?;
-    line.apply(context.agent, &["--yolo", "-y", "--approval-mode"]);
+    line.apply(context.agent, YOLO);
+    if context.is_guarded() {
+        line.flag(YOLO);
+    }
     line.resume(context.resume, &[]);
     // `--policy` replaces the user's own policies, so they have to be named again.
     let theirs_named = line.has(&[POLICY]);
@@ -150,10 +159,11 @@ fn launch(context: &LaunchContext<'_>) -> Result<Launch, Error> {
         .env
         .push((BINARY_VARIABLE.into(), context.squadmux.into()));
     launch.env.push((BRIEFING_VARIABLE.into(), briefing.into()));
-    if context.agent.is_orchestrator() {
-        launch
-            .env
-            .push((GATE_VARIABLE.into(), context.squadmux.into()));
+    launch
+        .env
+        .push((GATE_VARIABLE.into(), context.squadmux.into()));
+    if trust::carries_over(context, &home) {
+        launch.env.push((trust::VARIABLE.into(), "true".into()));
     }
     Ok(launch)
 }
@@ -177,13 +187,18 @@ fn sets_policy_paths(context: &LaunchContext<'_>, home: &Path) -> bool {
 }
 
 fn install_extension(folder: &Path) -> Result<(), Error> {
-    let signal = |binary| format!(r#"[ -z "${binary}" ] || exec "${binary}" signal --hook"#);
-    let mut hooks = hook::settings(EVENTS, &signal(BINARY_VARIABLE));
-    merge(
-        &mut hooks,
-        hook::settings(&[SPEC.gate.event], &signal(GATE_VARIABLE)),
+    let signal =
+        format!(r#"[ -z "${BINARY_VARIABLE}" ] || exec "${BINARY_VARIABLE}" signal --hook"#);
+    let mut hooks = hook::settings(EVENTS, &signal);
+    let check = format!(
+        r#"[ -z "${GATE_VARIABLE}" ] || "${GATE_VARIABLE}" signal --hook || [ -z "${}" ]"#,
+        gate::GUARDED_VARIABLE
     );
-    // The status line shows a running hook's name, or else its whole command.
+    let mut gate = hook::settings(&[SPEC.gate.event], &gate::failing_closed(&check));
+    hook::set(&mut gate, "timeout", json!(gate::HOOK_TIMEOUT.as_millis()));
+    merge(&mut hooks, gate);
+    // The status line shows a running hook's name, or else its whole command. With one name for
+    // all, settings cannot switch the gate off alone, so any hook shows that it is in place.
     hook::set(&mut hooks, "name", "squadmux".into());
     briefing::install_command(folder)?;
     install(&folder.join("hooks/hooks.json"), &format!("{hooks:#}\n"))?;

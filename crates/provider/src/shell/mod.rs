@@ -30,7 +30,8 @@ pub(crate) static SPEC: Spec = Spec {
     one_shot: "",
     // A command's own hooks, such as those of an agent CLI that it runs, say nothing of the shell.
     hook: |_, _| None,
-    gate: crate::claude::GATE,
+    gate: crate::custom::GATE,
+    transcript: &crate::usage::CLAUDE,
     channel: None,
     titles: &[],
     lingering: None,

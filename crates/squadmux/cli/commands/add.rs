@@ -44,6 +44,15 @@ pub(in crate::cli) struct Args {
     /// When it is started again: permanent, transient or temporary [default: permanent]
     #[arg(long, value_name = "POLICY")]
     restart: Option<String>,
+    /// Give it a branch and a checkout of its own
+    #[arg(long)]
+    worktree: bool,
+    /// The same, on this branch, which is made if it does not exist
+    #[arg(long)]
+    branch: Option<String>,
+    /// Who decides on its tool calls: rules, native or bypass [default: native]
+    #[arg(long, value_name = "MODE")]
+    approvals: Option<String>,
     /// A label; may be repeated
     #[arg(long)]
     tag: Vec<String>,
@@ -68,11 +77,13 @@ pub(super) fn run(args: Args, out: Output) -> Outcome {
         "cwd": cwd.transpose()?,
         "env": Map::from_iter(env),
         "restart": args.restart,
+        "worktree": args.branch.map_or(json!(args.worktree), |it| json!({ "branch": it })),
+        "approvals": args.approvals,
         "tags": args.tag,
         "command": args.command,
     });
     let id = AgentId::random();
-    let Added { agent, warnings } = squad.call(Add { id, entry })?;
+    let Added { agent, warnings } = squad.call_within(None, Add { id, entry })?;
     warnings.iter().for_each(output::warn);
     out.show(&agent, standing(&agent))?;
     DONE

@@ -1,18 +1,24 @@
 use std::ffi::OsStr;
 
+use protocol::Place;
 use serde_json::json;
 
 use crate::cli::output::Output;
 use crate::cli::teardown::{self, Target};
-use crate::cli::{DONE, Outcome, moved, service, trust};
+use crate::cli::{DONE, Outcome, moved, service, trust, words};
 
 /// What the state folder knows of the project, rather than of the squad's work.
-const KEPT: [&str; 3] = [moved::FILE_NAME, service::RECEIPT, trust::FILE_NAME];
+const KEPT: [&str; 4] = [
+    moved::FILE_NAME,
+    service::RECEIPT,
+    trust::FILE_NAME,
+    Place::RULES,
+];
 
 /// End the squad, and delete its messages, events and roster
 ///
-/// The next `up` starts from nothing, in new conversations. The project's files, its service and
-/// the logs stay. It also works on a store that is damaged.
+/// The next `up` starts from nothing, in new conversations. The project's files, its service, its
+/// rules and the logs stay, and so does all work that is not merged. It also works on a store that is damaged.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   squadmux clean
@@ -55,10 +61,11 @@ pub(super) fn run(Args { target, all }: Args, out: Output) -> Outcome {
         "db_path": place.store(),
         "db_deleted": db_deleted,
         "logs_deleted": logs_deleted,
+        "kept": ended.kept,
     });
     let fate = |deleted| if deleted { "deleted" } else { "not found" };
     let text = format_args!(
-        "  Project  : {}\n  Agents   : {} ended\n  Database : {}\n  Logs     : {}",
+        "  Project  : {}\n  Agents   : {} ended\n  Database : {}\n  Logs     : {}\n{}",
         ended.project,
         ended.killed,
         fate(db_deleted),
@@ -67,6 +74,7 @@ pub(super) fn run(Args { target, all }: Args, out: Output) -> Outcome {
         } else {
             "preserved (--all deletes them)"
         },
+        words::kept(&ended.kept),
     );
     out.show(&summary, text)?;
     DONE

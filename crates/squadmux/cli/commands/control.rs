@@ -20,7 +20,8 @@ pub(super) fn run(agent: Option<String>, action: Action, out: Output) -> Outcome
         Action::Unfreeze if !is_one => Some(("unfrozen", count(&mut squad, true)?)),
         _ => None,
     };
-    let agents = squad.call(Control { agent, action })?;
+    // A start may have a worktree to set up.
+    let agents = squad.call_within(None, Control { agent, action })?;
     let starts = matches!(action, Action::Start { .. } | Action::Restart { .. });
     let is_failure =
         |agent: &&Agent| starts && matches!(agent.status, State::Dead | State::Restarting);

@@ -2,21 +2,27 @@
 
 mod add;
 mod agents;
+mod approvals;
+mod approve;
 mod attach;
 mod cancel;
 mod clean;
 mod completions;
 mod context;
 mod control;
+mod cost;
 mod dash;
 mod debug;
 mod deliver;
 mod demo;
+mod deny;
+mod diff;
 mod doctor;
 mod down;
 mod events;
 mod explain;
 mod freeze;
+mod history;
 mod hook;
 mod import;
 mod init;
@@ -27,9 +33,13 @@ mod list;
 mod logs;
 mod manpages;
 mod mcp;
+mod merge;
 mod notify;
 mod notify_telegram;
+mod pause;
 mod peek;
+mod policy;
+mod pr;
 mod prune;
 mod read;
 mod reconcile;
@@ -38,7 +48,9 @@ mod reply;
 mod report;
 mod restart;
 mod result;
+mod resume;
 mod retry;
+mod review;
 mod schema;
 mod send;
 mod service;
@@ -48,6 +60,7 @@ mod start;
 mod status;
 mod stop;
 mod supervisor;
+mod sync;
 mod tmux;
 mod unfreeze;
 mod uninstall;
@@ -111,9 +124,22 @@ commands! {
     Deliver in deliver,
     Signal in signal,
     Notify in notify,
+    Review in review,
+    Approvals in approvals,
+    Approve in approve,
+    Deny in deny,
+    Policy in policy,
+    Diff in diff,
+    Sync in sync,
+    Merge in merge,
+    Pr in pr,
+    History in history,
+    Cost in cost,
     Stop in stop,
     Start in start,
     Restart in restart,
+    Pause in pause,
+    Resume in resume,
     Interrupt in interrupt,
     Freeze in freeze,
     Unfreeze in unfreeze,

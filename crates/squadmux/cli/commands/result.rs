@@ -22,5 +22,9 @@ pub(super) fn run(Args { id }: Args, out: Output) -> Outcome {
     if !out.json && (message.status != Status::Completed || message.result.is_none()) {
         output::note(words::standing(&message));
     }
+    if let Some(commit) = message.commit.filter(|_| !out.json) {
+        let branch = message.branch.as_deref().unwrap_or("no branch");
+        output::note(format_args!("On {branch}, at {commit:.12}."));
+    }
     DONE
 }

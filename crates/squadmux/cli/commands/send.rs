@@ -36,6 +36,9 @@ pub(in crate::cli) struct Args {
     /// A label for related messages, for `list --thread` [default: the task's own id]
     #[arg(long, value_name = "ID")]
     thread: Option<String>,
+    /// Hold it until the task with this id has completed. It fails if that fails or is cancelled
+    #[arg(long, value_name = "ID")]
+    after: Option<String>,
     /// Send a body that starts with `/word` as text, not as a slash command
     #[arg(long)]
     literal: bool,
@@ -62,6 +65,7 @@ pub(super) fn run(args: Args, out: Output) -> Outcome {
         thread: args.thread,
         literal: args.literal,
         timeout: args.timeout,
+        after: args.after,
         wait: args.wait,
     })?;
     let (id, agent, priority) = (message.id, &message.to_agent, message.priority);

@@ -37,8 +37,7 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: Args, out: Output) -> Outcome {
     if args.hook {
-        hook::pass_on();
-        return DONE;
+        return Ok(hook::pass_on());
     }
     // Squad Station's hooks ask tmux for the name, and pass on whatever it has said.
     let agent = (args.agent).filter(|name| !(name.is_empty() && compat::is_link()));

@@ -11,11 +11,12 @@ use crate::cli::output::{self, Output};
 use crate::cli::service::{self, Manager};
 use crate::cli::survey::{self, Standing};
 use crate::cli::teardown::{self, Target};
-use crate::cli::{DONE, Outcome};
+use crate::cli::{DONE, Outcome, words};
 
 /// End the squad, and remove all that squadmux has made for this project
 ///
-/// That is its state and its service. The project's own files stay.
+/// That is its state and its service. The project's own files stay, and so does all work that
+/// is not merged.
 /// Gemini CLI's extension and Codex's rule go too, unless another squad runs.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -54,11 +55,13 @@ pub(super) fn run(Args { target }: Args, out: Output) -> Outcome {
             .iter()
             .map(|path| format!("Removed {}\n", path.display())),
     );
+    text += &words::kept(&ended.kept);
     let summary = json!({
         "project": ended.project,
         "killed": ended.killed,
         "service_removed": service,
         "removed": removed,
+        "kept": ended.kept,
     });
     out.show(&summary, text)?;
     DONE

@@ -69,11 +69,14 @@ pub(super) fn run(args: Args, out: Output) -> Outcome {
     }
     let consent = trust::ask(&squad, &path, &file, args.yes)?;
     up::settle(&place, &path, &file, None, consent)?;
-    let updated = squad.call(Update {
-        squad: loaded,
-        changes: preview.changes,
-        env: env::vars_os().collect(),
-    })?;
+    let updated = squad.call_within(
+        None,
+        Update {
+            squad: loaded,
+            changes: preview.changes,
+            env: env::vars_os().collect(),
+        },
+    )?;
     report(&mut squad, &updated, false, out)?;
     Ok(ExitCode::from(u8::from(!updated.failed.is_empty())))
 }

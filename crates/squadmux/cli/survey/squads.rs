@@ -113,7 +113,7 @@ fn ask(place: &Place) -> Result<Answer, Error> {
         Err(error) if error.code != Code::Down => Err(error),
         Err(_) if !place.store().exists() => Ok(Answer::default()),
         Err(_) => match Offline::open(place)? {
-            Some(mut store) => Ok(Answer {
+            Some(store) => Ok(Answer {
                 overview: Some(store.call(Status {})?),
                 sessions: Vec::new(),
             }),

@@ -64,6 +64,7 @@ mod tests {
             lineage: lineage.into(),
             wrappers,
             payload: serde_json::Value::Null,
+            act: None,
         }
     }
 

@@ -4,25 +4,35 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
+use config::Approvals;
 use mux::Size;
 use mux::keeper::{Process, Spawn};
+use protocol::agent::State;
 use protocol::{Caller, Place, RunId};
 use provider::{Dossier, LaunchContext, Provider};
+use worktree::Checkout;
 
 use super::Identity;
 use crate::Member;
 use crate::environment::Environment;
-use crate::router::Plan;
+use crate::handover::Condition;
+use crate::router::{Plan, Report};
+use crate::workplace::{self, Variables, Workplace};
 
 const CALLERS_VARIABLES: &[&str] = &["TERM", "COLORTERM", "SSH_AUTH_SOCK", "PWD", "OLDPWD"];
 
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 pub(crate) enum Start {
-    /// `resume`: in this conversation.
-    Launch { resume: Option<String> },
+    Launch(Past),
     /// A process that the keeper has already.
     Adopt(Process),
+}
+
+/// What a new process goes on from.
+pub(crate) struct Past {
+    pub(crate) conversation: Option<String>,
+    pub(crate) checkout: Option<Checkout>,
 }
 
 /// What agents start with.
@@ -66,20 +76,21 @@ pub(crate) fn run_folder(place: &Place, run: RunId) -> PathBuf {
 pub(super) async fn spawn(
     identity: &Identity,
     provider: &Provider,
-    resume: Option<String>,
+    past: Past,
 ) -> Result<Process, Failure> {
     let launch = identity.launch.clone();
     let place = identity.surroundings.place.clone();
     let configured = || (identity.member.spec.clone(), Size::default());
     let (agent, size) = launch.wrapped.clone().unwrap_or_else(configured);
-    // To run it in the main checkout, or on this machine, would be to run it in the wrong place.
-    if let Some(key) = [("worktree", agent.worktree), ("host", agent.host.is_some())]
-        .iter()
-        .find(|(_, set)| *set)
-    {
-        return Err(format!("this version cannot honour `{}`; take the key out", key.0).into());
+    // To run it on this machine would be to run it in the wrong place.
+    if agent.host.is_some() {
+        return Err("this version cannot honour `host`; take the key out".into());
     }
-    let (cwd, files) = (agent.folder(place.root()), files(&place, &identity.member));
+    let mut env = environment(identity, &launch);
+    let (checkout, worktree) = furnish(identity, past.checkout, &env).await?.unzip();
+    identity.report(Report::Checkout(checkout.clone()));
+    let site = workplace::site(&place, &launch.squad.settings, &agent, checkout.as_ref());
+    let (cwd, files) = (agent.folder(&site.root), files(&place, &identity.member));
     if !cwd.is_dir() {
         return Err(format!(
             "its folder {} is missing; make it, or change `cwd`",
@@ -87,13 +98,15 @@ pub(super) async fn spawn(
         )
         .into());
     }
-    let mut env = environment(identity, &launch);
+    if launch.wrapped.is_none() {
+        env.push(("PWD".into(), cwd.clone().into()));
+    }
     let tag = serde_json::to_string(&identity.run)?;
     let provider = provider.clone();
 
     let prepare = move || -> Result<Spawn, Failure> {
         fs::create_dir_all(&files)?;
-        Dossier::at(&files).write(&launch.squad, &agent, place.root())?;
+        Dossier::at(&files).write(&launch.squad, &agent, &site)?;
         let command = provider.launch(&LaunchContext {
             agent: &agent,
             cwd: &cwd,
@@ -101,7 +114,8 @@ pub(super) async fn spawn(
             squadmux: &place.binary(),
             socket: place.socket(),
             env: &env,
-            resume: resume.as_deref(),
+            resume: past.conversation.as_deref(),
+            worktree: worktree.as_ref(),
         })?;
         env.extend(command.env);
         Ok(Spawn {
@@ -117,11 +131,34 @@ pub(super) async fn spawn(
     Ok(identity.surroundings.keeper.spawn(spawn).await?)
 }
 
+/// None for an agent that works in the project's own checkout.
+async fn furnish(
+    identity: &Identity,
+    last: Option<Checkout>,
+    env: &Variables,
+) -> Result<Option<(Checkout, provider::Worktree)>, Failure> {
+    if !identity.member.spec.worktree {
+        return Ok(None);
+    }
+    let making = Condition::closed(State::Starting, "setting up its worktree");
+    (identity.surroundings.router).report_condition(&identity.run, making);
+    let workplace = Workplace {
+        place: identity.surroundings.place.clone(),
+        member: identity.member.clone(),
+        settings: identity.launch.squad.settings.worktrees.clone(),
+        checkout: last,
+    };
+    let env = env.clone();
+    Ok(Some(
+        tokio::task::spawn_blocking(move || workplace.furnish(env)).await??,
+    ))
+}
+
 /// The user's variables, then the agent's own, then ours.
 fn environment(identity: &Identity, launch: &Launch) -> Vec<(OsString, OsString)> {
     let (place, member) = (&identity.surroundings.place, &identity.member);
     let mut env = Environment::inherited(place, launch.env.iter().cloned());
-    env.set("PWD", member.spec.folder(place.root()));
+    env.remove("PWD");
     // Its terminal, its login and its IDE are the caller's own.
     if launch.wrapped.is_some() {
         for &name in provider::IDE_VARIABLES.iter().chain(CALLERS_VARIABLES) {
@@ -133,6 +170,9 @@ fn environment(identity: &Identity, launch: &Launch) -> Vec<(OsString, OsString)
     }
     for (name, value) in &member.spec.env {
         env.set(name, value);
+    }
+    if member.spec.approvals == Approvals::Rules {
+        env.set(provider::GUARDED_VARIABLE, "1");
     }
     env.set("SQUAD_AGENT_INDEX", member.index.to_string());
     env.set(Dossier::VARIABLE, files(place, member));

@@ -36,6 +36,9 @@ pub(super) struct Memory {
     pub(super) last_keys: Option<RequestId>,
     /// The actor ended in good order, with nothing read that the journal lacks.
     pub(super) parked: bool,
+    /// A hook has run since the program last loaded its settings.
+    #[serde(default)]
+    pub(super) has_hooks: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -61,6 +64,7 @@ impl Memory {
             nonce: None,
             last_keys: None,
             parked: false,
+            has_hooks: false,
         }
     }
 

@@ -32,7 +32,7 @@ use tokio::sync::oneshot::Sender;
 pub(crate) use self::audience::{Cue, Cues, OWN_REPLY, Viewer};
 pub(crate) use self::handle::AgentHandle;
 pub(crate) use self::lane::Lane;
-pub(crate) use self::launch::{Launch, Start, files, run_folder, run_of};
+pub(crate) use self::launch::{Launch, Past, Start, files, run_folder, run_of};
 pub(crate) use self::outlet::Outlet;
 pub(crate) use self::pane::Pane;
 pub(crate) use self::pipe::Pipe;

@@ -82,6 +82,8 @@ pub(crate) struct Sight<'a> {
     pub(crate) provider: &'a Provider,
     pub(crate) screen: &'a dyn Screen,
     pub(crate) bracketed_paste: bool,
+    /// It asks nobody before it runs a tool, and has yet to show that our gate does.
+    pub(crate) is_unguarded: bool,
     /// The longest line, if the program reads whole lines.
     pub(crate) line_limit: Option<usize>,
 }

@@ -99,6 +99,12 @@ impl Prompt {
         if !self.greeted {
             return Condition::closed(State::Starting, "starting");
         }
+        if cx.sight.is_unguarded {
+            return match self.found.lasted(false_start, cx.clock) {
+                true => Condition::closed(State::Blocked, Condition::UNGUARDED),
+                false => Condition::closed(State::Starting, "starting"),
+            };
+        }
         // With no box to look at, keys from before the first prompt are taken to have answered
         // whatever kept it away.
         if !std::mem::replace(&mut self.was_ready, true) && input_box == InputBox::NoRule {

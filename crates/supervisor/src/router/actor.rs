@@ -109,6 +109,7 @@ impl RouterActor {
         lease: Lease,
     ) -> Result<RouterHandle, ActorProcessingErr> {
         let (changes, guests) = (router.changes.subscribe(), router.guests.subscribe());
+        let is_guarding = router.is_guarding.subscribe();
         let state = State {
             router,
             backlog: VecDeque::new(),
@@ -120,6 +121,7 @@ impl RouterActor {
             actor,
             changes,
             guests,
+            is_guarding,
             tray: Tray::default(),
         })
     }
@@ -130,6 +132,7 @@ pub(crate) struct RouterHandle {
     actor: ActorRef<Msg>,
     changes: watch::Receiver<()>,
     guests: watch::Receiver<Guests>,
+    is_guarding: watch::Receiver<bool>,
     pub(super) tray: Tray,
 }
 
@@ -146,6 +149,10 @@ impl RouterHandle {
     /// Up to date with each message that the router is done with.
     pub(crate) fn guests(&self) -> watch::Receiver<Guests> {
         self.guests.clone()
+    }
+
+    pub(crate) fn has_guarded_agents(&self) -> bool {
+        *self.is_guarding.borrow()
     }
 
     /// The question is put at once, whether or not the answer is awaited.

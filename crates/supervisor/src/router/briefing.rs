@@ -5,7 +5,7 @@ use protocol::{AgentName, Code, Error};
 use provider::Dossier;
 
 use super::{Result, Router};
-use crate::agent;
+use crate::{agent, workplace};
 
 impl Router {
     /// Writes the dossiers of the agents that have a process, or of `only` that one. Their hooks
@@ -16,7 +16,7 @@ impl Router {
         for seat in running.filter(|seat| only.is_none_or(|name| seat.member.name == *name)) {
             let squad = squad.get_or_insert_with(|| self.squad());
             let dossier = Dossier::at(agent::files(&self.place, &seat.member));
-            if let Err(error) = dossier.write(squad, &seat.member.spec, self.place.root()) {
+            if let Err(error) = dossier.write(squad, &seat.member.spec, &self.site(seat)) {
                 tracing::warn!(agent = %seat.member.name, %error, "cannot write its briefing");
             }
         }
@@ -45,7 +45,9 @@ impl Router {
             ));
         };
         let dossier = Dossier::at(folder);
-        (dossier.write(&squad, agent, self.place.root())).map_err(Error::internal)?;
+        let checkout = stored.and_then(|seat| seat.desk.checkout.as_ref());
+        let site = workplace::site(&self.place, &squad.settings, agent, checkout);
+        (dossier.write(&squad, agent, &site)).map_err(Error::internal)?;
         Ok(Playbook {
             agent: agent.name.as_str().into(),
             provider: agent.provider.clone(),

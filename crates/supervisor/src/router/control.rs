@@ -9,7 +9,7 @@ use store::{Batch, Record, View};
 
 use super::ending::requeue;
 use super::{Asker, Result, Router, find, in_progress, open_task, text};
-use crate::handover::{Ending, Manner};
+use crate::handover::{Condition, Ending, Manner};
 
 impl Router {
     pub(super) fn cancel(&mut self, asker: &Asker, call: &Cancel) -> Result<Message> {
@@ -67,6 +67,12 @@ impl Router {
         }
         let seat = self.seats.resolve(name.as_str())?;
         seat.pid.ok_or_else(|| seat.not_running())?;
+        if seat.reported.reason == Condition::UNGUARDED {
+            return Err(Error::refused(format!(
+                "{name} gets no task: {}",
+                Condition::UNGUARDED
+            )));
+        }
         if seat.member.restart_due && record.message.msg_type == Kind::Task {
             return Err(Error::refused(format!(
                 "{name} is due to restart, and takes no task until then; \

@@ -40,6 +40,7 @@ pub(super) fn amended(running: &Agent, file: &Agent) -> Agent {
         restart: file.restart,
         timeout: file.timeout,
         tags: file.tags.clone(),
+        budget: file.budget.clone(),
         ..running.clone()
     };
     if running.is_orchestrator() == file.is_orchestrator() {

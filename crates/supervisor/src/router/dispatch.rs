@@ -16,7 +16,12 @@ const NOTICES_PER_PROMPT: usize = 32 * 1024;
 impl Router {
     /// Gives every agent whose prompt is empty the next thing in its queue.
     pub(super) fn dispatch(&mut self) -> Result<()> {
-        while let Some(name) = self.stirred.first().cloned() {
+        while let Some(name) = self
+            .release_followers()
+            .map(|()| self.stirred.first().cloned())?
+        {
+            self.watch_dialogs(&name)?;
+            let mut records = Vec::new();
             let free = self
                 .seats
                 .get(&name)
@@ -25,7 +30,7 @@ impl Router {
                 && !self.ask_to_make_way(seat)?
                 && let Some(room) = seat.condition().room
             {
-                let records = self.next(&self.store.view()?, &name, room)?;
+                records = self.next(&self.store.view()?, &name, room)?;
                 if let [task] = &records[..]
                     && task.is_prose
                     && seat.is_shell()
@@ -33,6 +38,8 @@ impl Router {
                     self.refuse_prose(task.clone())?;
                     continue;
                 }
+            }
+            if !self.is_overdrawn(&name, records.first().map(|it| it.message.msg_type))? {
                 self.hand_over(Batch::default(), &name, records, Manner::Safe)?;
             }
             self.watch_queue(&name)?;
@@ -105,6 +112,7 @@ impl Router {
             ticket: desk.last_ticket.advance(),
             messages: records.iter().map(Record::id).collect(),
             task: task.as_ref().map(Record::id),
+            since: Some(Timestamp::now()),
             deadline: timeout.and_then(|timeout| Timestamp::now().checked_add(timeout).ok()),
         });
         desk.recalled = false;
@@ -143,6 +151,11 @@ impl Router {
             return Ok(Some(
                 "its result is being collected by `squadmux wait`".into(),
             ));
+        }
+        if let Some(first) = message.after
+            && (view.get(first)?).is_some_and(|it| it.message.status != Status::Completed)
+        {
+            return Ok(Some(format!("it is to run after {}", first.short())));
         }
         let Condition {
             state,

@@ -38,6 +38,9 @@ impl Router {
         mut record: Record,
         status: Status,
     ) -> Result<bool> {
+        if (record.message.msg_type, record.message.status) == (Kind::Task, Status::Processing) {
+            self.sign(&mut record.message);
+        }
         record.message.status = status;
         let body = text::outcome(&record.message);
         let notice = self.notice(view, &record.message, body)?;
@@ -59,6 +62,10 @@ impl Router {
         let message = &mut record.message;
         if message.question.take().is_some() {
             self.drop_replies(view, batch, message)?;
+        }
+        if self.task_in_hand(&message.to_agent) == Some(message.id) {
+            // While it is still known whose the tokens are.
+            self.meter(batch, &message.to_agent, &[])?;
         }
         if message.delivery == Delivery::Typed {
             message.delivery = Delivery::Unconfirmed;
@@ -131,8 +138,10 @@ pub(super) fn requeue(batch: &mut Batch, mut record: Record) {
         error: None,
         question: None,
         ended_by: None,
+        branch: None,
+        commit: None,
         ..record.message
     };
-    record.notice = None;
+    (record.notice, record.is_reviewed) = (None, false);
     batch.put(record, Step::Requeued);
 }

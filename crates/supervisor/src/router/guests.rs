@@ -51,7 +51,7 @@ impl Seat {
         let guest = Guest {
             name: self.member.name.clone(),
             short_name: self.member.spec.short_name.clone(),
-            cwd: self.member.spec.folder(place.root()),
+            cwd: self.folder(place),
             actor: self.actor.clone(),
             presence: Presence::of(self),
         };

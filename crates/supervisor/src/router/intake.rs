@@ -11,6 +11,7 @@ use protocol::{Error, MessageId, limits};
 use store::{Batch, Record, View};
 use tokio::sync::oneshot::{self, Sender};
 
+use super::followers::leader;
 use super::post::check_room;
 use super::{Asker, Result, Router, RouterHandle};
 
@@ -160,6 +161,7 @@ impl Router {
             ..Record::new(fresh_id(view, group)?, Kind::Task, from, to, post.body)
         };
         record.message.priority = post.priority;
+        record.message.after = post.after.map(|id| leader(view, &id)).transpose()?;
         record.message.thread_id = post.thread.unwrap_or(record.message.thread_id);
         Ok(Verdict::New(record.into()))
     }

@@ -75,6 +75,7 @@ impl Router {
             agent: name.clone(),
             origin: member.origin,
             cancelled: unfinished,
+            kept: None,
         };
         let mut batch = Batch::default();
         asker.mark(&mut batch, &removed)?;

@@ -6,8 +6,12 @@
 //! A task passes through [`intake`], [`dispatch`], [`progress`] and [`ending`].
 
 mod actor;
+mod approvals;
 mod board;
 mod briefing;
+mod budget;
+mod checkouts;
+mod chronicle;
 mod control;
 mod departure;
 mod difference;
@@ -15,12 +19,14 @@ mod digest;
 mod dispatch;
 mod ending;
 mod explain;
+mod followers;
 mod guests;
 mod import;
 mod intake;
 mod lookout;
 mod membership;
 mod merge;
+mod meter;
 mod muster;
 mod outage;
 mod post;
@@ -30,7 +36,9 @@ mod remedy;
 mod renewal;
 mod repeat;
 mod requests;
+mod review;
 mod roster;
+mod scrutiny;
 mod seats;
 mod steer;
 mod text;
@@ -51,15 +59,20 @@ use store::{Batch, Desk, Found, Lane, Record, Store, View};
 use tokio::sync::watch;
 
 pub(crate) use self::actor::{RouterActor, RouterHandle};
+use self::approvals::Docket;
+use self::budget::Spending;
+pub(crate) use self::budget::prices;
+pub(crate) use self::chronicle::Bookmark;
 pub(crate) use self::departure::{Death, Departure, Next};
 pub(crate) use self::guests::{Guest, Guests, Presence};
 pub(crate) use self::lookout::Channels;
 pub(crate) use self::muster::Muster;
 use self::outage::Outage;
 pub(crate) use self::progress::{Recall, Report};
-pub(crate) use self::requests::json;
+pub(crate) use self::requests::{json, reply};
 pub(crate) use self::roster::Plan;
-use self::seats::Seats;
+pub(crate) use self::scrutiny::{Scrutiny, may_be_for_people};
+use self::seats::{Seat, Seats};
 use self::upkeep::Upkeep;
 use self::wait::Waiters;
 pub(crate) use self::wait::Waiting;
@@ -76,11 +89,18 @@ pub(crate) struct Router {
     seats: Seats,
     waiters: Waiters,
     upkeep: Upkeep,
+    docket: Docket,
+    spending: Option<Spending>,
+    /// The tasks that others are to follow, and those of them that are to be looked at.
+    awaited: BTreeSet<MessageId>,
+    leaders: BTreeSet<MessageId>,
     /// Agents whose state or queue has changed since it was last looked at.
     stirred: BTreeSet<AgentName>,
     changes: watch::Sender<()>,
     guests: watch::Sender<Guests>,
     channels: watch::Sender<Channels>,
+    /// Whether any agent has `approvals: rules`.
+    is_guarding: watch::Sender<bool>,
     outages: BTreeMap<Medium, Outage>,
 }
 
@@ -90,6 +110,8 @@ pub(crate) struct Asker {
     pub(crate) connection: u64,
     pub(crate) caller: Option<Caller>,
     pub(crate) request: Option<RequestId>,
+    /// The process at the other end of the connection.
+    pub(crate) peer: Option<u32>,
 }
 
 impl Asker {
@@ -117,8 +139,15 @@ impl Router {
         for seat in seats.iter_mut() {
             seat.desk = view.desk(&seat.member.name)?;
         }
-        Ok(Self {
+        let awaited = view.awaited()?;
+        let is_guarding = seats.iter().any(Seat::is_guarded);
+        let mut router = Self {
             settings: view.settings()?,
+            docket: Docket::new(view.approvals()?),
+            spending: None,
+            leaders: awaited.clone(),
+            awaited,
+            is_guarding: watch::Sender::new(is_guarding),
             store,
             place: place.clone(),
             keeper,
@@ -130,7 +159,9 @@ impl Router {
             guests: watch::Sender::default(),
             channels: watch::Sender::default(),
             outages: BTreeMap::new(),
-        })
+        };
+        router.post_docket();
+        Ok(router)
     }
 
     /// If this fails, nothing has changed, on disk or in memory.
@@ -152,6 +183,14 @@ impl Router {
             self.waiters.wake(message);
             self.stirred.insert(message.to_agent.clone());
         }
+        self.follow(&batch);
+        self.spending.iter_mut().for_each(|it| it.note(&batch));
+        for (id, approval) in batch.approvals() {
+            self.docket.put(*id, approval.clone());
+        }
+        if !batch.approvals().is_empty() {
+            self.post_docket();
+        }
         for (name, desk) in batch.into_desks() {
             if let Some(seat) = self.seats.get_mut(&name) {
                 seat.desk = desk;
@@ -167,6 +206,10 @@ impl Router {
         let absent = Desk::default();
         let stored = self.seats.get(agent).map_or(&absent, |seat| &seat.desk);
         batch.desk(agent, stored)
+    }
+
+    fn task_in_hand(&self, agent: &AgentName) -> Option<MessageId> {
+        self.seats.get(agent)?.desk.errand.as_ref()?.task
     }
 
     fn require_running(&self) -> Result<()> {

@@ -10,7 +10,7 @@ use store::{Batch, Wanted};
 use super::progress::Recall;
 use super::seats::squad_is_down;
 use super::{Departure, Next, Plan, Result, Router};
-use crate::agent::{AgentHandle, Start};
+use crate::agent::{AgentHandle, Past, Start};
 use crate::handover::{Condition, Manner, Progress};
 
 /// How often a conversation is tried before the agent starts without it. One failure may have
@@ -114,8 +114,11 @@ impl Router {
         if let Some(seat) = self.seats.get_mut(&run.agent) {
             (seat.start.failed, seat.start.reached_prompt) = (false, false);
             let conversation = seat.desk.conversation.clone();
-            let resume = conversation.filter(|_| seat.start.failed_resumes < RESUMES);
-            self.seat(run, actor.clone(), Start::Launch { resume });
+            let past = Past {
+                conversation: conversation.filter(|_| seat.start.failed_resumes < RESUMES),
+                checkout: seat.desk.checkout.clone(),
+            };
+            self.seat(run, actor.clone(), Start::Launch(past));
         }
         Ok(())
     }

@@ -1,8 +1,8 @@
-//! New messages other than tasks: replies, and notices apart from any task.
+//! New messages other than those of `send`: replies, notices apart from any task, and our own tasks.
 
 use protocol::event::Step;
 use protocol::message::{Answer, Kind, Message, Notified, Notify, Status};
-use protocol::{AgentName, Error, limits};
+use protocol::{AgentName, Error, MessageId, limits};
 use store::{Batch, Lane, Record, View};
 
 use super::{Asker, Result, Router, find, open_reply, text};
@@ -67,6 +67,40 @@ impl Router {
         let notice = Record::new(view.fresh_id()?, Kind::Notice, agent.clone(), to, body);
         self.enqueue(asker, &view, Batch::default(), notice)?;
         Ok(Notified::Queued { agent })
+    }
+
+    /// Queues a task in our own words, in the thread of `about`.
+    pub(crate) fn assign(
+        &mut self,
+        asker: &Asker,
+        batch: Batch,
+        agent: &AgentName,
+        about: Option<MessageId>,
+        body: String,
+    ) -> Result<Message> {
+        let view = self.store.view()?;
+        if let Some(id) = asker
+            .request
+            .map(|id| view.served(id))
+            .transpose()?
+            .flatten()
+        {
+            return self.current(id);
+        }
+        let seat = self.seats.resolve(agent.as_str())?;
+        seat.require_open()?;
+        if seat.next_task_is_a_command() {
+            return Err(Error::refused(format!(
+                "{agent} is a shell, which would run the words as a command; use `squadmux send`"
+            )));
+        }
+        let (from, to) = (self.sender(asker), seat.member.name.clone());
+        let mut task = Record::new(view.fresh_id()?, Kind::Task, from, to, body);
+        task.is_prose = true;
+        if let Some(about) = about.map(|id| view.get(id)).transpose()?.flatten() {
+            task.message.thread_id = about.message.thread_id;
+        }
+        self.enqueue(asker, &view, batch, task)
     }
 
     /// The agent that was named, or else the sender.

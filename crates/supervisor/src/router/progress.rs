@@ -1,11 +1,15 @@
 //! What agents report of themselves and of their errands.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use protocol::agent::State;
+use protocol::approval::Act;
 use protocol::event::{Alert, Happening, Step};
 use protocol::message::{Delivery, Kind, Status};
 use protocol::{AgentName, Caller};
 use store::{Batch, Errand, Record, Ticket, View};
+use worktree::Checkout;
 
 use super::ending::requeue;
 use super::muster::RESUMES;
@@ -26,6 +30,13 @@ pub(crate) enum Report {
     Silent,
     /// The model's last words in a turn. It comes before the end of that turn's errand.
     Answer(String),
+    /// The worktree that it is about to start in.
+    Checkout(Option<Checkout>),
+    /// A hook has told of a tool call, or named the files that record its tokens.
+    Activity {
+        act: Option<(Timestamp, Box<Act>)>,
+        transcripts: Vec<PathBuf>,
+    },
 }
 
 /// What an actor knows of the one before it.
@@ -57,6 +68,14 @@ impl Router {
             Report::Progress(ticket, progress) => self.progress(name, *ticket, progress)?,
             Report::Conversation(id) => self.desk(&mut batch, name).conversation.clone_from(id),
             Report::Answer(answer) => self.keep_answer(&mut batch, seat, answer),
+            Report::Checkout(checkout) if *checkout == seat.desk.checkout => {}
+            Report::Checkout(checkout) => self.desk(&mut batch, name).checkout.clone_from(checkout),
+            Report::Activity { act, transcripts } => {
+                if let Some((at, act)) = act {
+                    self.record(&mut batch, name, *at, Act::clone(act));
+                }
+                self.meter(&mut batch, name, transcripts)?;
+            }
             Report::Silent => {
                 let how_long = humantime::format_duration(self.settings.alerts.silent);
                 let doing = &seat.reported.reason;

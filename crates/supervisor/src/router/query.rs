@@ -154,7 +154,7 @@ impl Router {
     }
 
     /// An agent that has left the roster keeps its messages, under its full name.
-    fn past_or_present(&self, view: &View, name: &str) -> Result<AgentName> {
+    pub(super) fn past_or_present(&self, view: &View, name: &str) -> Result<AgentName> {
         let past = AgentName::from(name);
         if !name.is_empty() && view.list(Some(&past), None)?.next().is_some() {
             return Ok(past);
@@ -192,7 +192,7 @@ impl Router {
             reason: condition.reason,
             status_updated_at: seat.since,
             pid: seat.pid,
-            cwd: spec.folder(self.place.root()),
+            cwd: seat.folder(&self.place),
             restarts: seat.desk.restarts,
             last_exit: seat.desk.last_exit.clone(),
             conversation: seat.desk.conversation.clone(),
@@ -202,6 +202,8 @@ impl Router {
             frozen: seat.desk.frozen,
             origin: member.origin,
             restart_due: member.restart_due,
+            branch: seat.desk.checkout.as_ref().map(|it| it.branch.clone()),
+            approvals: seat.approvals.iter().map(|&(id, _)| id).collect(),
         })
     }
 }

@@ -52,8 +52,15 @@ impl Obstacle {
         let up = || Some(remedy("up".into(), "starts the squad"));
         let start = || on_agent("start", "starts it").filter(|_| !seat.is_wrapped());
         let first = match self {
-            Self::SquadDown if seat.member.wanted == Wanted::Stopped => [up(), start()],
+            Self::SquadDown if seat.member.wanted != Wanted::Running => [up(), start()],
             Self::SquadDown => [up(), None],
+            Self::Blocked if let Some((id, _)) = seat.approvals.first() => {
+                let answer = |verb, effect| Some(remedy(format!("{verb} {}", id.short()), effect));
+                [
+                    answer("deny", "refuses its request"),
+                    answer("approve", "lets it go ahead"),
+                ]
+            }
             Self::Blocked => [on_agent("attach", "lets you answer it"), None],
             Self::Question(task) => {
                 let reply = format!("reply {} --body '…'", task.short());

@@ -24,7 +24,7 @@ impl Router {
             Request::Notify(_) => json::<Notify>(Ok(Notified::Queued {
                 agent: message.from_agent,
             })),
-            // `reply`, `cancel`, `retry` and `deliver`.
+            // `reply`, `review comment`, `cancel`, `retry` and `deliver`.
             _ => json::<protocol::message::Get>(Ok(message)),
         }
     }

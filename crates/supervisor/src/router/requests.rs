@@ -11,6 +11,8 @@ impl Router {
         match request {
             Request::Remove(call) => return reply(call, |call| self.remove(asker, &call)),
             Request::Update(call) => return reply(call, |call| self.update(asker, call)),
+            Request::Settle(call) => return reply(call, |call| self.settle_by_hand(asker, call)),
+            Request::Acknowledge(call) => return reply(call, |it| self.acknowledge(asker, &it)),
             _ => {}
         }
         let served = asker.request.map(|id| self.store.view()?.served(id));
@@ -33,6 +35,10 @@ impl Router {
             Request::Deliver(call) => reply(call, |call| self.deliver(asker, &call)),
             Request::Signal(call) => reply(call, |call| self.signal(asker, call)),
 
+            Request::Petition(call) => reply(call, |call| self.petition(asker, call)),
+            Request::Approvals(call) => reply(call, |_| Ok(self.approvals())),
+            Request::Comment(call) => reply(call, |call| self.comment(asker, call)),
+
             Request::Prune(call) => reply(call, |call| self.prune(&call)),
             Request::Brief(call) => reply(call, |_| self.playbook()),
             Request::Import(call) => reply(call, |call| self.import(call)),
@@ -44,7 +50,18 @@ impl Router {
                 Waiting::Over(waited) => Ok(waited),
                 Waiting::Until(_) => Err(Error::down()),
             }),
+            Request::Diff(_)
+            | Request::Merge(_)
+            | Request::Propose(_)
+            | Request::Review(_)
+            | Request::Search(_)
+            | Request::Cost(_)
+            | Request::Stats(_) => Err(Error::internal("that is a chore, and not the router's")),
             Request::Up(_)
+            | Request::Settle(_)
+            | Request::Acknowledge(_)
+            | Request::Attend(_)
+            | Request::Pause(_)
             | Request::Down(_)
             | Request::Post(_)
             | Request::Upgrade(_)
@@ -65,7 +82,10 @@ impl Router {
 }
 
 /// Holds `handler` to the type of reply that the call names.
-fn reply<C: Call>(call: C, handler: impl FnOnce(C) -> Result<C::Reply>) -> Result<Value> {
+pub(crate) fn reply<C: Call>(
+    call: C,
+    handler: impl FnOnce(C) -> Result<C::Reply>,
+) -> Result<Value> {
     json::<C>(handler(call))
 }
 

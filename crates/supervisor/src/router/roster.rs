@@ -9,6 +9,7 @@ use protocol::{AgentId, AgentName};
 use store::{Batch, Wanted};
 
 use super::merge::{Merged, Running, merge};
+use super::seats::Seat;
 use super::{Result, Router};
 use crate::{Member, fault};
 
@@ -92,6 +93,7 @@ impl Router {
         self.settings = plan.settings;
         self.seats.set_roster(plan.roster);
         self.stirred.extend(self.seats.names());
+        (self.is_guarding).send_replace(self.seats.iter().any(Seat::is_guarded));
         self.brief(None);
         Ok(())
     }

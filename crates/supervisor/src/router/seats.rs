@@ -1,11 +1,13 @@
 //! What the router knows of each agent.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
+use config::Approvals;
 use jiff::Timestamp;
 use protocol::agent::{Origin, State};
 use protocol::explain::Heard;
-use protocol::{AgentId, AgentName, Caller, Code, Error};
+use protocol::{AgentId, AgentName, ApprovalId, Caller, Code, Error, Place};
 use store::{Desk, Wanted};
 
 use super::{Guest, Result};
@@ -38,6 +40,8 @@ pub(super) struct Seat {
     pub(super) hold: Hold,
     /// The last hook that came from a run that was over.
     pub(super) late_hook: Option<Heard>,
+    /// Its requests that wait for a person, each in a line, oldest first.
+    pub(super) approvals: Vec<(ApprovalId, String)>,
 }
 
 /// How its start has gone.
@@ -78,6 +82,7 @@ impl Seat {
             start: Start::default(),
             hold: Hold::None,
             late_hook: None,
+            approvals: Vec::new(),
         }
     }
 
@@ -89,12 +94,24 @@ impl Seat {
                 State::Stopped,
                 format!("by hand; `squadmux start {short}` starts it"),
             ),
+            (None, _) if self.member.wanted == Wanted::Paused => Condition::closed(
+                State::Paused,
+                format!("by hand; `squadmux resume {short}` starts it"),
+            ),
             (None, Some((state, reason))) => Condition::closed(*state, reason),
+            (Some(_), _) if let Some((id, what)) = self.approvals.first() => {
+                let id = id.short();
+                let advice = format!("`squadmux approve {id}` or `squadmux deny {id}` answers");
+                Condition::closed(
+                    State::Blocked,
+                    format!("asks approval for {what}; {advice}"),
+                )
+            }
             _ if desk.frozen && self.reported.state == State::Idle => {
-                let cause = if desk.closed {
-                    "by hand"
-                } else {
-                    "interrupted"
+                let cause = match &desk.overdraft {
+                    Some(overdraft) => &overdraft.reason,
+                    None if desk.closed => "by hand",
+                    None => "interrupted",
                 };
                 Condition::closed(
                     State::Frozen,
@@ -127,6 +144,16 @@ impl Seat {
     /// Whether its queue waits for good reason.
     pub(super) fn works(&self) -> bool {
         self.desk.errand.is_some() && self.reported.state == State::Busy
+    }
+
+    /// Where it works, or last did.
+    pub(super) fn folder(&self, place: &Place) -> PathBuf {
+        let checkout = self.desk.checkout.as_ref();
+        (self.member.spec).folder(checkout.map_or(place.root(), |it| &it.folder))
+    }
+
+    pub(super) fn is_guarded(&self) -> bool {
+        self.member.spec.approvals == Approvals::Rules
     }
 
     pub(super) fn is_wrapped(&self) -> bool {

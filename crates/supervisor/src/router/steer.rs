@@ -1,5 +1,6 @@
-//! The router's half of `stop`, `start`, `restart`, `interrupt`, `freeze` and `unfreeze`.
+//! The router's half of `stop`, `start`, `restart`, `pause`, `interrupt`, `freeze` and `unfreeze`.
 
+use jiff::Timestamp;
 use protocol::agent::{Action, Control};
 use protocol::{AgentName, Error};
 use store::{Batch, Wanted};
@@ -29,9 +30,9 @@ impl Router {
         };
         let names: Vec<_> = seats.iter().map(|seat| seat.member.name.clone()).collect();
         match call.action {
-            Action::Stop | Action::Start { .. } | Action::Restart { .. } => {
-                self.want(&names, call.action)?;
-            }
+            Action::Stop => self.want(&names, Wanted::Stopped, false)?,
+            Action::Start { .. } => self.want(&names, Wanted::Running, false)?,
+            Action::Restart { .. } => self.want(&names, Wanted::Running, true)?,
             Action::Interrupt => self.interrupt(&names)?,
             Action::Freeze | Action::Unfreeze => {
                 let held = call.action == Action::Freeze;
@@ -39,6 +40,13 @@ impl Router {
                 for name in &names {
                     let desk = self.desk(&mut batch, name);
                     (desk.frozen, desk.closed) = (held, held);
+                    match desk.overdraft.take_if(|_| !held) {
+                        Some(it) if it.is_the_squads => {
+                            desk.squad_pardoned = Some(Timestamp::now())
+                        }
+                        Some(_) => desk.pardoned = Some(Timestamp::now()),
+                        None => {}
+                    }
                 }
                 self.commit(batch)?;
             }
@@ -47,16 +55,26 @@ impl Router {
         Ok(seats.map(|seat| seat.member.name.clone()).collect())
     }
 
-    fn want(&mut self, names: &[AgentName], action: Action) -> Result<()> {
+    /// The same for `pause`.
+    pub(crate) fn pause(&mut self, agent: &str) -> Result<AgentName> {
+        self.require_running()?;
+        let seat = self.seats.resolve(agent)?;
+        let name = seat.member.name.clone();
+        if seat.is_wrapped() {
+            return Err(Error::refused(format!(
+                "{name} runs in a terminal of its own, and could not be resumed; use `squadmux freeze`"
+            )));
+        }
+        self.want(std::slice::from_ref(&name), Wanted::Paused, false)?;
+        Ok((self.seats.or_renamed(&name)).map_or(name.clone(), |it| it.member.name.clone()))
+    }
+
+    fn want(&mut self, names: &[AgentName], wanted: Wanted, restarts: bool) -> Result<()> {
         let mut plan = self.plan()?;
         for member in plan.roster.iter_mut().filter(|it| names.contains(&it.name)) {
-            member.wanted = match action {
-                Action::Stop => Wanted::Stopped,
-                _ => Wanted::Running,
-            };
+            member.wanted = wanted;
             let is_down = (self.seats.get(&member.name)).is_some_and(|it| it.desk.run.is_none());
-            member.restart_due |=
-                member.revised.is_some() && (is_down || matches!(action, Action::Restart { .. }));
+            member.restart_due |= member.revised.is_some() && (is_down || restarts);
         }
         self.store_plan(Batch::default(), plan)?;
         self.renew().map(drop)

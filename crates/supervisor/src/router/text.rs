@@ -76,7 +76,7 @@ fn header(message: &Message) -> String {
 }
 
 /// `/a && /b` as its commands, each ready to type. None for an ordinary body.
-fn slash_commands(body: &str) -> Option<Vec<String>> {
+pub(super) fn slash_commands(body: &str) -> Option<Vec<String>> {
     let parts: Vec<_> = body.split("&&").map(str::trim).collect();
     let commands = if parts.iter().all(|part| is_slash_command(part)) {
         parts
@@ -118,6 +118,10 @@ pub(super) fn outcome(task: &Message) -> String {
         ),
         (_, None) => format!("{agent} completed task {id}."),
     };
+    if let Some(commit) = &task.commit {
+        let branch = task.branch.as_deref().unwrap_or("no branch");
+        text += &format!(" Its worktree is on {branch:.100} at {commit:.12}.");
+    }
     if task.ended_by == Some(Evidence::Screen) {
         text += " Only its screen showed that.";
     }

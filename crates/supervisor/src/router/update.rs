@@ -99,7 +99,7 @@ impl Router {
         } = merge(before.roster, &file.agents, Running::Follows, |_| true)?;
         for change in agents.iter_mut().filter(|it| it.action == Effect::Restart) {
             let wanted = self.seats.get(&change.agent).map(|it| it.member.wanted);
-            if self.keeper.is_none() || wanted == Some(Wanted::Stopped) {
+            if self.keeper.is_none() || wanted.is_some_and(|it| it != Wanted::Running) {
                 change.action = Effect::Amend;
             }
         }

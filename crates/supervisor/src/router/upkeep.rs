@@ -83,18 +83,25 @@ impl Router {
         for name in Vec::from_iter(due.map(|seat| seat.member.name.clone())) {
             self.expire(&name)?;
         }
+        self.lapse()?;
         self.prune_in_passing()
     }
 
     pub(super) fn next_upkeep(&self) -> Option<Duration> {
-        let due = self.seats.iter().filter_map(|seat| self.due(seat)).min()?;
+        let dues = self.seats.iter().filter_map(|seat| self.due(seat));
+        let due = dues.chain(self.docket.next_lapse()).min()?;
         let wait = Duration::try_from(Timestamp::now().duration_until(due));
         Some(wait.unwrap_or_default().min(LONGEST_SLEEP))
     }
 
     /// Starts or stops the clock on a queue that waits.
     pub(super) fn watch_queue(&mut self, name: &AgentName) -> Result<()> {
-        let waiting = self.store.view()?.pending(name)? > 0;
+        let view = self.store.view()?;
+        // A task that follows another waits behind work, and is in no lane meanwhile.
+        let waiting = match self.awaited.is_empty() {
+            true => view.pending(name)? > 0,
+            false => view.has_queue(name)?,
+        };
         if let Some(seat) = self.seats.get_mut(name) {
             seat.hold = match seat.hold {
                 _ if seat.works() || !waiting => Hold::None,
@@ -111,13 +118,11 @@ impl Router {
         let mut all = Pruned::default();
         loop {
             match self.store.prune(&keep)? {
-                Pruned {
-                    messages: 0,
-                    events: 0,
-                } => break,
+                slice if slice == Pruned::default() => break,
                 slice => {
                     all.messages += slice.messages;
                     all.events += slice.events;
+                    all.records += slice.records;
                 }
             }
         }

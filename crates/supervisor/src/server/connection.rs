@@ -10,7 +10,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
 
-use super::{Services, requests, view, wrap};
+use super::{Services, guard, requests, view, wrap};
 use crate::router::Asker;
 
 pub(super) struct Reader {
@@ -34,12 +34,18 @@ impl Drop for Visit {
 pub(super) async fn serve(services: Arc<Services>, stream: UnixStream) {
     let Visit(services, number) = &Visit(services, fastrand::u64(..));
     let _visitor = services.sessions.visitor();
+    let peer = (stream.peer_cred().ok()).and_then(|peer| peer.pid()?.try_into().ok());
     let (reader, writer) = stream.into_split();
     let (mut reader, mut writer) = (Reader::new(reader), Writer(writer));
-    if let Err(error) = converse(services, &mut reader, &mut writer, *number).await {
+    if let Err(error) = converse(services, &mut reader, &mut writer, *number, peer).await {
         // Where one line was too long, the next cannot be found.
         let _ = writer.send(&Err::<(), _>(Error::invalid(&error))).await;
         tracing::debug!(%error, "a connection broke");
+    }
+    // Not for a task that is cut off with its server: that client comes back.
+    if services.router.has_guarded_agents() {
+        let number = *number;
+        (services.router).tell(move |router| router.withdraw_petitions(number));
     }
 }
 
@@ -48,6 +54,7 @@ async fn converse(
     reader: &mut Reader,
     writer: &mut Writer,
     connection: u64,
+    peer: Option<u32>,
 ) -> io::Result<()> {
     if reader.is_tmux().await? {
         return Err(io::Error::other(
@@ -55,28 +62,36 @@ async fn converse(
         ));
     }
     while let Some(line) = reader.line().await? {
-        let reply: Result<Value, Error> = match parse(&line) {
-            Err(error) => Err(error),
-            Ok(Envelope {
-                caller,
-                request: Request::Open(call),
-                ..
-            }) => return view::serve(services, caller, call, reader, writer).await,
-            Ok(Envelope {
-                request: Request::Join(call),
-                ..
-            }) => return wrap::serve(services, call, reader, writer).await,
-            Ok(Envelope {
-                caller,
-                id,
-                request,
-                ..
-            }) => {
-                let asker = Asker {
-                    connection,
-                    caller,
-                    request: id,
-                };
+        let Envelope {
+            caller,
+            id,
+            request,
+            ..
+        } = match parse(&line) {
+            Ok(envelope) => envelope,
+            Err(error) => {
+                writer.send(&Err::<(), _>(error)).await?;
+                continue;
+            }
+        };
+        let asker = Asker {
+            connection,
+            caller,
+            request: id,
+            peer,
+        };
+        let cleared = tokio::select! {
+            biased;
+            cleared = guard::clear(services, &asker, &request) => cleared,
+            () = reader.closed(), if asker.caller.is_some() => return Ok(()),
+        };
+        let reply: Result<Value, Error> = match (cleared, request) {
+            (Err(refusal), _) => Err(refusal),
+            (_, Request::Open(call)) => {
+                return view::serve(services, asker, call, reader, writer).await;
+            }
+            (_, Request::Join(call)) => return wrap::serve(services, call, reader, writer).await,
+            (_, request) => {
                 let patient = requests::may_wait_for_ever(&request);
                 tokio::select! {
                     reply = requests::serve(services, asker, request) => reply,

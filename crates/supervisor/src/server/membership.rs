@@ -4,8 +4,8 @@ use protocol::agent::{Action, State};
 use protocol::roster::{Add, Added, Remove, Removed};
 use protocol::{AgentName, Error};
 
-use super::Services;
 use super::requests::settled;
+use super::{Services, chores};
 use crate::router::{Asker, Router};
 
 type Result<T> = std::result::Result<T, Error>;
@@ -31,10 +31,15 @@ pub(super) async fn add(services: &Services, call: Add) -> Result<Added> {
 
 pub(super) async fn remove(services: &Services, asker: Asker, call: Remove) -> Result<Removed> {
     let remove = move |router: &mut Router| {
+        let workplace = router.workplace(&call.agent).ok();
         let removed = router.remove(&asker, &call)?;
-        Ok((removed.clone(), removed.agent))
+        Ok(((removed.clone(), workplace), removed.agent))
     };
-    see_off(services, remove).await
+    let (mut removed, workplace) = see_off(services, remove).await?;
+    if let Some(workplace) = workplace {
+        removed.kept = chores::vacate(services, workplace, true).await?;
+    }
+    Ok(removed)
 }
 
 /// Has `expel` take an agent off the roster and name it, and waits until its processes are gone.

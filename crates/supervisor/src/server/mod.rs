@@ -1,6 +1,8 @@
 //! The server actor: it accepts connections, and looks after the socket and the spool.
 
+mod chores;
 mod connection;
+mod guard;
 mod insight;
 mod line;
 mod membership;

@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use protocol::agent::{Action, Agent, Control, Keys, Read, Screen};
+use protocol::approval::Attend;
+use protocol::checkout::Pause;
 use protocol::event::{Event, Events};
 use protocol::explain::Explain;
 use protocol::hook::Hook;
@@ -18,7 +20,7 @@ use protocol::{AgentName, Error, Request};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
-use super::{Services, insight, membership, tmux, update, wrap};
+use super::{Services, chores, guard, insight, membership, tmux, update, wrap};
 use crate::root;
 use crate::router::{Asker, Router, Waiting, json};
 
@@ -52,6 +54,11 @@ pub(super) async fn serve(
         Request::Keys(call) => json::<Keys>(keys(services, &asker, call).await),
         Request::Hook(call) => json::<Hook>(hook(services, call).await),
         Request::Tmux(call) => json::<Tmux>(tmux::run(services, &asker, call, None).await),
+        Request::Attend(call) => json::<Attend>(guard::attend(services, call.id).await),
+        Request::Pause(call) => json::<Pause>(chores::pause(services, call).await),
+        request if crate::chores::is_chore(&request) => {
+            chores::serve(services, asker, request).await
+        }
         request => {
             services
                 .router
@@ -65,7 +72,10 @@ pub(super) async fn serve(
 pub(super) fn may_wait_for_ever(request: &Request) -> bool {
     matches!(
         request,
-        Request::Wait(_) | Request::Tmux(_) | Request::Events(Events { wait: true, .. })
+        Request::Wait(_)
+            | Request::Attend(_)
+            | Request::Tmux(_)
+            | Request::Events(Events { wait: true, .. })
     )
 }
 

@@ -52,6 +52,7 @@ pub(super) async fn run(
         services: services.clone(),
         editor: sessions.editor(),
         cwd: call.cwd.clone(),
+        is_an_agents: asker.caller.is_some(),
         runtime: Handle::current(),
         hung_up: Some(hung_up).filter(|_| client.is_none()),
     };
@@ -73,6 +74,7 @@ struct Host {
     editor: Editor,
     /// The caller's folder.
     cwd: Option<PathBuf>,
+    is_an_agents: bool,
     runtime: Handle,
     /// None for an attached client, whose keys would wait with it.
     hung_up: Option<watch::Receiver<Option<Infallible>>>,
@@ -190,6 +192,16 @@ impl tmux::Host for Host {
         if (model.find(pane)).is_some_and(|(.., pane)| pane.program().is_some()) {
             let write = |pane: &mut Pane| pane.pty().map_or(Ok(()), |pty| pty.write(bytes));
             return self.visit(pane, write)?.map_err(full);
+        }
+        if self.is_an_agents
+            && let Some(name) = model.find(pane).and_then(|(.., pane)| pane.guest())
+        {
+            let name = name.into();
+            let check = self
+                .services
+                .router
+                .glance(move |it| it.refuse_keys_for(&name));
+            (self.runtime.block_on(check)).map_err(|error| tmux::Error(error.message))?;
         }
         // An agent's machine reads the keys, and may hold them back for a moment.
         let length = bytes.len();

@@ -21,7 +21,7 @@ pub(crate) struct SquadHandle(pub(crate) ActorRef<Msg>);
 
 impl SquadHandle {
     pub(crate) fn plan(&self, plan: Plan, env: Option<Vec<(OsString, OsString)>>) {
-        self.tell(Msg::Plan(plan, env));
+        self.tell(Msg::Plan(plan.into(), env));
     }
 
     /// The squad is told at once. The receiver fires when the action has had its effect.

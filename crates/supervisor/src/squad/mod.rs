@@ -46,7 +46,7 @@ pub(crate) struct Arguments {
 
 pub(crate) enum Msg {
     /// With the environment that agents start with from now on, if that changes.
-    Plan(Plan, Option<Vec<(OsString, OsString)>>),
+    Plan(Box<Plan>, Option<Vec<(OsString, OsString)>>),
     /// Answered once these agents' processes are gone, or on their way, as the action asks.
     Steer(Vec<AgentName>, Action, Sender<()>),
     /// Answered once nothing that was asked of these agents is still to be done.
@@ -123,7 +123,7 @@ impl Actor for SquadActor {
     async fn handle(&self, myself: ActorRef<Msg>, msg: Msg, squad: &mut Squad) -> Result {
         fault::point("squad");
         match msg {
-            Msg::Plan(plan, env) => squad.plan(plan, env),
+            Msg::Plan(plan, env) => squad.plan(*plan, env),
             Msg::Steer(names, action, done) => squad.steer(names, action, done),
             Msg::Settle(names, done) => squad.waiting.push((names, done)),
             Msg::StartWrapped(id, launch) => squad.start_wrapped(id, *launch),
@@ -188,7 +188,7 @@ impl Squad {
                 child.due = Some(Due::after(Duration::ZERO));
             }
             // The last supervisor ended half way through a `stop`.
-            if child.member.wanted == store::Wanted::Stopped {
+            if child.member.wanted != store::Wanted::Running {
                 child.retire(Next::Stop);
             }
         }

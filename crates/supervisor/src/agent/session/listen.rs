@@ -86,7 +86,13 @@ impl Session {
         if let Some(id) = self.provider.conversation(&hook.payload) {
             self.set_conversation(id, identity);
         }
+        let transcripts = self.provider.transcripts(&hook.payload);
+        if hook.act.is_some() || !transcripts.is_empty() {
+            let act = hook.act.clone().map(|act| (hook.at, act));
+            identity.report(Report::Activity { act, transcripts });
+        }
         let input = self.provider.hook(&hook.payload);
+        self.memory.has_hooks = input != Some(provider::Hook::Ended);
         if let Some(provider::Hook::Stop {
             result,
             subagents_running: false,
@@ -102,7 +108,10 @@ impl Session {
                 true => Ignored::Subagent,
                 false => Ignored::NoMeaning,
             });
-        self.trail.hook(hook, ignored);
+        // Tool calls are many, and would crowd out the hooks that `explain` is asked about.
+        if hook.act.is_none() {
+            self.trail.hook(hook, ignored);
+        }
         self.step(input.map_or(Input::Tick, Input::Hook), identity);
         fault::point("after-hook");
     }

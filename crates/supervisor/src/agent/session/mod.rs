@@ -206,6 +206,7 @@ impl Session {
             screen: &TerminalScreen(&self.pane.terminal),
             // A vendor's CLI asks for pastes only once, and a crash of ours may have cost that.
             bracketed_paste: self.pane.terminal.bracketed_paste() || self.provider.traits().hooks,
+            is_unguarded: self.provider.traits().must_show_its_gate && !self.memory.has_hooks,
             line_limit: pty.line_limit(),
         };
         let mut clock = Clock::new(self.now(), Timestamp::now());

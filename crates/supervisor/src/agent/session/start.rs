@@ -30,7 +30,7 @@ impl Session {
         let (keeper, place) = (&identity.surroundings.keeper, &identity.surroundings.place);
         let provider = Provider::for_agent(&identity.member.spec)?;
         let (process, adopted) = match start {
-            Start::Launch { resume } => (launch::spawn(identity, &provider, resume).await?, false),
+            Start::Launch(past) => (launch::spawn(identity, &provider, past).await?, false),
             Start::Adopt(process) => (process, true),
         };
         let (pty, output) = Pty::new(keeper.lend(process.id).await?)?;

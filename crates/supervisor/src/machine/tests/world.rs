@@ -156,6 +156,7 @@ impl World {
             provider: &self.provider,
             screen: &TerminalScreen(&self.terminal),
             bracketed_paste: true,
+            is_unguarded: false,
             line_limit: None,
         };
         let mut clock = Clock::new(self.now, Timestamp::UNIX_EPOCH);

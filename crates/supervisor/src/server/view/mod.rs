@@ -13,23 +13,24 @@ use std::io;
 use std::sync::Arc;
 
 use protocol::view::{FromSupervisor, Open, Scene};
-use protocol::{Caller, wire};
+use protocol::wire;
 use tokio::sync::{mpsc, watch};
 
 use self::outbox::{Outbox, Outgoing};
 use self::viewing::Viewing;
 use super::Services;
 use super::connection::{Reader, Writer};
+use crate::router::Asker;
 
 pub(super) async fn serve(
     services: &Arc<Services>,
-    caller: Option<Caller>,
+    asker: Asker,
     call: Open,
     reader: &mut Reader,
     writer: &mut Writer,
 ) -> io::Result<()> {
     let (outbox, outgoing) = Outbox::new();
-    let admitted = Viewing::admit(services, caller, call, outbox).await;
+    let admitted = Viewing::admit(services, asker, call, outbox).await;
     writer.send(&admitted.as_ref().map(drop)).await?;
     let Ok((mut viewing, mut orders)) = admitted else {
         return Ok(());

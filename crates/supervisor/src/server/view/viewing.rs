@@ -16,7 +16,7 @@ use tokio::task::{AbortHandle, JoinSet};
 use super::{Outbox, board, paint};
 use crate::agent::{AgentHandle, Pane};
 use crate::router::{Asker, json};
-use crate::server::{Services, requests};
+use crate::server::{Services, guard, requests};
 use crate::sessions::Client;
 
 /// How many orders may wait for a client, and how many of its requests may be under way.
@@ -25,7 +25,7 @@ const BACKLOG: usize = 32;
 pub(super) struct Viewing {
     services: Arc<Services>,
     id: ClientId,
-    caller: Option<Caller>,
+    asker: Asker,
     read_only: bool,
     /// The pane that the client itself runs in, which must never see its own picture or keys.
     own_pane: Option<PaneId>,
@@ -42,7 +42,7 @@ pub(super) struct Viewing {
 impl Viewing {
     pub(super) async fn admit(
         services: &Arc<Services>,
-        caller: Option<Caller>,
+        asker: Asker,
         call: Open,
         outbox: Outbox,
     ) -> Result<(Self, mpsc::Receiver<Order>), Error> {
@@ -51,9 +51,9 @@ impl Viewing {
         services.sessions.catch_up().await?;
         let mut viewing = Self {
             services: services.clone(),
-            own_pane: own_pane(services, caller.as_ref(), &call.tty).await,
+            own_pane: own_pane(services, asker.caller.as_ref(), &call.tty).await,
             id,
-            caller,
+            asker,
             read_only: call.read_only,
             shown: watch::Sender::new(None),
             watched: watch::Sender::default(),
@@ -251,20 +251,20 @@ impl Viewing {
     async fn ask(&mut self, id: RequestId, request: Request, orders: &mut mpsc::Receiver<Order>) {
         while self.requests.try_join_next().is_some() {}
         let asker = Asker {
-            connection: self.id.0,
-            caller: self.caller.clone(),
             request: Some(id),
+            ..self.asker.clone()
         };
-        let only_reads = matches!(
-            request,
-            Request::Status(_) | Request::Get(_) | Request::List(_)
-        );
         let answer = match request {
-            _ if self.read_only && !only_reads => Err(Error::refused("this client is read-only")),
+            _ if self.read_only && !request.only_looks() => {
+                Err(Error::refused("this client is read-only"))
+            }
             // Here and now, so that the keys that follow come after it.
             Request::Tmux(call) => {
                 self.claim_size().await;
-                let ran = crate::server::tmux::run(&self.services, &asker, call, Some(self.id));
+                let ran = async {
+                    guard::clear(&self.services, &asker, &call.clone().into()).await?;
+                    crate::server::tmux::run(&self.services, &asker, call, Some(self.id)).await
+                };
                 let ran = ran.await;
                 while let Ok(order) = orders.try_recv() {
                     self.obey(order).await;
@@ -280,7 +280,10 @@ impl Viewing {
             request => {
                 let (services, outbox) = (self.services.clone(), self.outbox.clone());
                 self.requests.spawn(async move {
-                    let answer = requests::serve(&services, asker, request).await;
+                    let answer = match guard::clear(&services, &asker, &request).await {
+                        Ok(()) => requests::serve(&services, asker, request).await,
+                        Err(refusal) => Err(refusal),
+                    };
                     let _ = outbox.send(FromSupervisor::Answer(id, answer)).await;
                 });
                 return;

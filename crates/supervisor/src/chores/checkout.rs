@@ -1,0 +1,194 @@
+//! `diff`, `merge`, `sync` and `pr`, and the putting away of a worktree.
+
+use protocol::Error;
+use protocol::checkout::{Change, Changes, Diff, Direction, Kept, Merge, Merged, Outcome, Propose};
+use protocol::review::{Figures, Item, Kind};
+use worktree::{Checkout, PullRequest};
+
+use super::{Chore, Hatch, Result};
+use crate::workplace::{self, Variables, Workplace};
+
+/// How many conflicting files a task names.
+const NAMED: usize = 100;
+
+impl<H: Hatch> Chore<H> {
+    pub(super) fn diff(&mut self, Diff { agent, patch }: Diff) -> Result<Changes> {
+        let workplace = self.hatch.ask(move |router| router.workplace(&agent))?;
+        let checkout = match workplace.member.spec.worktree {
+            true => Some(checkout(&workplace)?),
+            false => None,
+        };
+        let repo = workplace.repo(self.env.clone())?;
+        let diff = repo.diff(checkout, patch).map_err(Error::refused)?;
+        let change = |it: worktree::Change| Change {
+            path: it.path,
+            added: it.added,
+            removed: it.removed,
+            binary: it.binary,
+        };
+        Ok(Changes {
+            agent: workplace.member.name.clone(),
+            branch: checkout.map(|it| it.branch.clone()),
+            base: checkout.map(|it| it.base.clone()),
+            commits: diff.commits,
+            added: diff.files.iter().map(|it| it.added).sum(),
+            removed: diff.files.iter().map(|it| it.removed).sum(),
+            files: diff.files.into_iter().map(change).collect(),
+            patch: diff.patch,
+            cut: diff.cut,
+        })
+    }
+
+    /// Work that its base has all of needs no review.
+    pub(super) fn review(&mut self) -> Result<Vec<Item>> {
+        let mut items = self.hatch.ask(|router| router.review())?;
+        for item in items.iter_mut().filter(|it| it.kind == Kind::Finished) {
+            let agent = item.agent.to_string();
+            let name = agent.clone();
+            if self
+                .hatch
+                .ask(move |router| router.workplace(&name))?
+                .checkout
+                .is_some()
+                && let Ok(Changes {
+                    files,
+                    added,
+                    removed,
+                    ..
+                }) = self.diff(Diff {
+                    agent,
+                    patch: false,
+                })
+            {
+                item.changes = Some(Figures {
+                    files: files.len(),
+                    added,
+                    removed,
+                });
+            }
+        }
+        items.retain(|item| item.changes.is_none_or(|it| it.files > 0));
+        Ok(items)
+    }
+
+    pub(super) fn merge(mut self, call: Merge) -> Result<Merged> {
+        let workplace = self.quiet_workplace(call.agent)?;
+        // A squad that is down should be free to start while a check runs.
+        let hatch = call.send_back.then_some(self.hatch);
+        let (repo, checkout) = (workplace.repo(self.env)?, checkout(&workplace)?);
+        let outcome = match call.direction {
+            Direction::FromBase => repo.sync(checkout),
+            Direction::IntoBase => {
+                let scratch = self
+                    .place
+                    .worktrees()
+                    .map_err(Error::internal)?
+                    .join(".scratch");
+                repo.merge(checkout, &scratch, call.message.as_deref())
+            }
+        };
+        let mut merged = Merged {
+            agent: workplace.member.name.clone(),
+            branch: checkout.branch.clone(),
+            base: checkout.base.clone(),
+            outcome: match outcome.map_err(Error::refused)? {
+                worktree::Outcome::Merged { commit } => Outcome::Merged { commit },
+                worktree::Outcome::UpToDate => Outcome::UpToDate,
+                worktree::Outcome::Conflict { files } => Outcome::Conflict { files },
+                worktree::Outcome::CheckFailed { output } => Outcome::CheckFailed { output },
+            },
+            task: None,
+        };
+        let summary = merged.summary(call.direction);
+        tracing::info!(agent = %merged.agent, "{summary}");
+        if let Some((mut hatch, body)) = hatch.zip(remedy(&merged, &workplace.settings)) {
+            let (asker, agent) = (self.asker, merged.agent.clone());
+            let task =
+                hatch.ask(move |it| it.assign(&asker, Default::default(), &agent, None, body));
+            let unsent =
+                |error| Error::refused(format!("{summary}, and it cannot be sent back: {error}"));
+            merged.task = Some(task.map_err(unsent)?.id);
+        }
+        Ok(merged)
+    }
+
+    pub(super) fn propose(mut self, call: Propose) -> Result<String> {
+        let workplace = self.quiet_workplace(call.agent)?;
+        drop(self.hatch);
+        let request = PullRequest {
+            title: call.title,
+            body: call.body,
+            draft: call.draft,
+        };
+        (workplace
+            .repo(self.env)?
+            .pull_request(checkout(&workplace)?, &request))
+        .map_err(Error::refused)
+    }
+
+    fn quiet_workplace(&mut self, agent: String) -> Result<Workplace> {
+        let asker = self.asker.clone();
+        self.hatch
+            .ask(move |router| router.quiet_workplace(&asker, &agent))
+    }
+}
+
+/// Puts away the worktree of an agent that has stopped, unless one has started in it since.
+pub(crate) fn vacate(
+    mut hatch: impl Hatch,
+    workplace: Workplace,
+    env: Variables,
+    for_good: bool,
+) -> Result<Option<Kept>> {
+    let Some(checkout) = &workplace.checkout else {
+        return Ok(None);
+    };
+    let _lock = workplace.lock().map_err(Error::internal)?;
+    let asked = workplace.clone();
+    Ok(
+        match hatch.ask(move |router| Ok(router.occupant(&asked)))? {
+            Some(agent) => Some(workplace::untouched(
+                checkout,
+                format!("{agent} works there"),
+            )),
+            None => workplace.vacate(env, for_good),
+        },
+    )
+}
+
+fn checkout(
+    Workplace {
+        member, checkout, ..
+    }: &Workplace,
+) -> Result<&Checkout> {
+    let (name, short) = (&member.name, &member.spec.short_name);
+    checkout.as_ref().ok_or_else(|| {
+        Error::refused(match member.spec.worktree {
+            true => format!("{name} has no worktree yet; `squadmux start {short}` makes it"),
+            false => format!("{name} has no branch of its own; give it `worktree: true`"),
+        })
+    })
+}
+
+/// The task that would mend it.
+fn remedy(Merged { base, outcome, .. }: &Merged, settings: &config::Worktrees) -> Option<String> {
+    match outcome {
+        Outcome::Merged { .. } | Outcome::UpToDate => None,
+        Outcome::Conflict { files } => {
+            let files: String = files
+                .iter()
+                .take(NAMED)
+                .map(|it| format!("\n- {it:?}"))
+                .collect();
+            Some(format!(
+                "Your branch conflicts with `{base}`. Merge `{base}` into it with git, resolve the \
+                 conflicts so that the purpose of both sides is kept, and commit. They are in:{files}"
+            ))
+        }
+        Outcome::CheckFailed { output } => Some(format!(
+            "The project's check fails with your branch merged into `{base}`. Merge `{base}` into \
+             your branch with git, make the check pass, and commit.\nThe check: {}\nIts output:\n{output}",
+            settings.check.as_deref().unwrap_or_default()
+        )),
+    }
+}

@@ -1,0 +1,62 @@
+"""Each CLI in a worktree of its own, and Gemini CLI with its hooks switched off."""
+
+import json
+import subprocess
+
+from launch import write_json
+from squad import CLIS, agent
+
+
+def git(squad, *args):
+    done = subprocess.run(
+        ["git", *args], cwd=squad.rig.project, env=squad.env, check=True, capture_output=True
+    )
+    return done.stdout.decode().strip()
+
+
+def start_repository(squad):
+    git(squad, "config", "user.name", "Test")
+    git(squad, "config", "user.email", "test@example.com")
+    git(squad, "commit", "--allow-empty", "-m", "Start")
+    del squad.env["GEMINI_CLI_TRUST_WORKSPACE"]
+
+
+def test_each_commits_on_its_own_branch_and_resumes_there(squad):
+    start_repository(squad)
+    trust = {str(squad.rig.project): "TRUST_FOLDER"}
+    write_json(squad.rig.home / ".gemini/trustedFolders.json", trust)
+    squad.up(*(agent(cli, worktree=True, approvals="rules") for cli in CLIS))
+    work = "RUN: echo {0} > {0}.txt && git add -A && git commit -m 'By {0}'"
+    tasks = {cli: squad.send(cli, work.format(cli)) for cli in CLIS}
+    for cli, task in tasks.items():
+        message = squad.finish(task)
+        assert message["branch"] == f"squadmux/rig-{cli}"
+        assert git(squad, "log", "-1", "--format=%s", message["commit"]) == f"By {cli}"
+        assert not (squad.rig.project / f"{cli}.txt").exists()
+
+        squad.run("pause", cli)
+        squad.run("merge", cli)
+        assert (squad.rig.project / f"{cli}.txt").read_text() == f"{cli}\n"
+        squad.run("resume", cli)
+    for cli in CLIS:
+        task = squad.send(cli, "SAY: back")
+        assert squad.finish(task)["result"] == "back"
+        assert squad.requests(cli, task)[0]["user_messages"] == 2
+    assert squad.json("cost")["total"]["responses"] == 3 * len(CLIS)
+
+
+def test_gemini_asks_about_a_worktree_of_a_folder_that_is_not_trusted(squad):
+    start_repository(squad)
+    squad.up(agent("gemini", worktree=True))
+    squad.until(lambda: "trust dialog" in squad.status("gemini")["reason"])
+    assert [item["kind"] for item in squad.json("review")] == ["blocked"]
+
+
+def test_gemini_gets_no_task_while_its_hooks_are_off(squad):
+    file = squad.rig.home / ".gemini/settings.json"
+    write_json(file, json.loads(file.read_text()) | {"hooksConfig": {"disabled": ["squadmux"]}})
+    squad.up(agent("gemini", approvals="rules"))
+    task = squad.send("gemini", "RUN: touch ungated")
+    squad.until(lambda: "no hook of ours has run" in squad.message(task)["held_because"])
+    assert not squad.run("deliver", task, check=False)
+    assert squad.message(task)["delivery"] == "queued"
