@@ -1,5 +1,6 @@
 """`approvals: rules`: one gate, whichever CLI is behind it."""
 
+import contextlib
 import json
 import os
 import signal
@@ -27,7 +28,10 @@ def guarded(cli):
 
 @pytest.fixture
 def squad(guarded):
-    return guarded
+    """A failed test leaves no request in the way of the next."""
+    yield guarded
+    for waiting in guarded.json("approvals"):
+        guarded.run("deny", waiting["id"])
 
 
 def told(squad, cli, task):
@@ -39,6 +43,16 @@ def risky(squad, cli, name):
     """Send a command that writes outside the checkout. Return the task and the file."""
     file = squad.rig.home / name
     return squad.send(cli, f"ESCALATE: touch {file}\nSAY: went on"), file
+
+
+def opened(squad, fifo):
+    """Wait until a command reads `fifo`. It goes on when the returned file is closed."""
+
+    def attempt():
+        with contextlib.suppress(OSError):
+            return open(os.open(fifo, os.O_WRONLY | os.O_NONBLOCK), "w")
+
+    return squad.until(attempt)
 
 
 def request(squad):
@@ -123,7 +137,7 @@ def test_with_the_supervisor_gone_nothing_risky_runs(squad, cli):
     os.mkfifo(go)
     task = squad.send(cli, f"RUN: cat go\nRUN: touch {safe}\nESCALATE: touch {file}")
     supervisor = squad.json("status")["supervisor_pid"]
-    with go.open("w"):
+    with opened(squad, go):
         os.kill(supervisor, signal.SIGSTOP)
     try:
         squad.until(lambda: len(squad.requests(cli, task, "tool_result")) == 3)
@@ -140,7 +154,7 @@ def test_a_gate_that_cannot_run_blocks_the_tool(squad, cli):
     os.mkfifo(go)
     task = squad.send(cli, "RUN: cat go-on\nRUN: touch ungated")
     squad.rig.server.may_close.clear()
-    with go.open("w"):
+    with opened(squad, go):
         os.rename(f"{state}/bin/squadmux", f"{state}/bin/away")
     try:
         squad.until(lambda: len(squad.requests(cli, task, "tool_result")) == 2)

@@ -4,6 +4,7 @@ mod agents;
 mod binary;
 mod events;
 mod host;
+mod oversight;
 mod screens;
 mod state;
 mod support;

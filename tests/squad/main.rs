@@ -1,17 +1,21 @@
 //! The `squadmux` binary, with real PTYs, a real bash and the stand-in agent.
 
+mod after;
+mod approvals;
 mod attach;
 mod bad_input;
 mod chaos;
 mod commands;
 mod compat;
 mod control;
+mod cost;
 mod crash;
 mod dashboard;
 mod delivery;
 mod demo;
 mod doctor;
 mod explain;
+mod history;
 mod import;
 mod logs;
 mod mcp;
@@ -24,6 +28,7 @@ mod panes;
 mod programs;
 mod report;
 mod restart;
+mod review;
 mod saved;
 mod scaffold;
 mod schema;
@@ -38,4 +43,5 @@ mod up;
 mod update;
 mod upgrade;
 mod watch;
+mod worktrees;
 mod wrap;

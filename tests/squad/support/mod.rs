@@ -1,5 +1,6 @@
 //! A project in a scratch folder, and the ways to watch it.
 
+mod git;
 mod outcome;
 mod project;
 mod screen;

@@ -213,6 +213,16 @@ impl Router {
         self.close_all(gone.map(|(&id, _)| (id, Outcome::Withdrawn)).collect())
     }
 
+    /// Its turn is being interrupted, which Gemini CLI puts off until its hook has ended.
+    pub(super) fn withdraw_petitions_of(&mut self, name: &AgentName) -> Result<()> {
+        let open = self
+            .seats
+            .get(name)
+            .into_iter()
+            .flat_map(|it| &it.approvals);
+        self.close_all(open.map(|&(id, _)| (id, Outcome::Withdrawn)).collect())
+    }
+
     pub(super) fn lapse(&mut self) -> Result<()> {
         let now = Timestamp::now();
         let due = self.docket.lapses().filter(|&(at, ..)| at <= now);

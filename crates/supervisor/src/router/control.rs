@@ -223,7 +223,10 @@ impl Router {
         if let Some(actor) = self.seats.get(name).and_then(|seat| seat.actor.as_ref()) {
             actor.withdraw(ticket, interrupt);
         }
-        Ok(())
+        match interrupt {
+            true => self.withdraw_petitions_of(name),
+            false => Ok(()),
+        }
     }
 }
 

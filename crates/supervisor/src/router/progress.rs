@@ -30,6 +30,8 @@ pub(crate) enum Report {
     Silent,
     /// The model's last words in a turn. It comes before the end of that turn's errand.
     Answer(String),
+    /// A person has pressed Esc.
+    Escape,
     /// The worktree that it is about to start in.
     Checkout(Option<Checkout>),
     /// A hook has told of a tool call, or named the files that record its tokens.
@@ -68,6 +70,7 @@ impl Router {
             Report::Progress(ticket, progress) => self.progress(name, *ticket, progress)?,
             Report::Conversation(id) => self.desk(&mut batch, name).conversation.clone_from(id),
             Report::Answer(answer) => self.keep_answer(&mut batch, seat, answer),
+            Report::Escape => self.withdraw_petitions_of(name)?,
             Report::Checkout(checkout) if *checkout == seat.desk.checkout => {}
             Report::Checkout(checkout) => self.desk(&mut batch, name).checkout.clone_from(checkout),
             Report::Activity { act, transcripts } => {

@@ -107,6 +107,8 @@ impl Router {
         for seat in names.iter().filter_map(|name| self.seats.get(name)) {
             seat.actor.iter().for_each(|actor| actor.interrupt());
         }
-        Ok(())
+        names
+            .iter()
+            .try_for_each(|it| self.withdraw_petitions_of(it))
     }
 }

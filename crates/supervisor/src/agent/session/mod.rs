@@ -7,6 +7,7 @@ mod testify;
 
 use std::time::{Duration, Instant};
 
+use config::Approvals;
 use jiff::Timestamp;
 use mux::keeper::{Exit, ProcessId, Signal};
 use mux::{InputKind, InputParser};
@@ -169,6 +170,11 @@ impl Session {
                     let _ = keeper.signal(process, Signal::Continue).await;
                 }
             });
+        }
+        if identity.member.spec.approvals == Approvals::Rules
+            && keys.iter().any(|key| key.kind == InputKind::Escape)
+        {
+            identity.report(Report::Escape);
         }
         if keys.first().is_some_and(|key| key.kind == InputKind::Enter) {
             self.note_enter(identity);
