@@ -37,8 +37,8 @@ pub(crate) struct Map {
     pub(crate) checkout: PathBuf,
     pub(crate) home: PathBuf,
     pub(crate) temporary: Vec<PathBuf>,
+    pub(crate) guarded: Vec<PathBuf>,
     scratch: Vec<PathBuf>,
-    guarded: Vec<PathBuf>,
 }
 
 impl Map {

@@ -114,8 +114,10 @@ pub fn append(file: &Path, rules: &str) -> Result<usize, Error> {
         Some('\n') => "\n",
         Some(_) => "\n\n",
     };
-    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    text += &format!("{gap}{}", write(&new)).replace('\n', ending);
+    let added = format!("{gap}{}", write(&new));
+    // Within a string, another line ending would be another rule.
+    let is_crlf = text.contains("\r\n") && !added.contains("\"\"\"") && !added.contains("'''");
+    text += &added.replace('\n', if is_crlf { "\r\n" } else { "\n" });
     if text.len() > LARGEST {
         let cause = "it would be larger than 1 MiB; remove some rules";
         return Err(Error::new(file, None, cause));

@@ -141,11 +141,20 @@ impl Rule {
         let narrows = self.tool.is_some() || self.tool_regex.is_some() || self.regex.is_some();
         let has_paths = self.path.is_some() || self.except.is_some() || self.place.is_some();
         let has_flags = self.flags.is_some() || self.without.is_some();
+        let flags = self
+            .flags
+            .iter()
+            .chain(&self.without)
+            .flat_map(|it| it.iter());
+        let is_flag = |it: &str| it.starts_with('-') && !it.contains([' ', ',', '=']);
+        let are_flags = flags.flat_map(|it| it.split('|')).all(is_flag);
         let is_for_scripts = (self.action.as_deref()).is_some_and(|it| it.contains(&Kind::Script));
         Some(if has_paths && !self.is_for_files() {
             "`path`, `except` and `place` need `access`; add one, such as access = \"write\""
         } else if has_flags && self.command.is_none() {
             "`flags` and `without` need `command`; add one"
+        } else if !are_flags {
+            "write flags with their dashes and without values, as in [\"-f\", \"--force\"]"
         } else if self.args.is_some() && self.command.is_none() && self.variable.is_none() {
             "`args` needs `command` or `variable`; add one"
         } else if self.input.is_some() && self.action.is_none() {

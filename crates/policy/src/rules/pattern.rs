@@ -123,6 +123,8 @@ pub(super) fn is_path_like(pattern: &str, path: &Path, map: &Map) -> bool {
         None if pattern == "~" => (map.home.as_path(), ""),
         None => (path.parent().unwrap_or(path), pattern),
         Some(("~", rest)) => (map.home.as_path(), rest),
+        // What lies above the checkout says nothing of its files.
+        Some(("**", _)) if path.starts_with(&map.checkout) => (map.checkout.as_path(), pattern),
         Some(("" | "**", _)) => (Path::new("/"), pattern),
         Some(_) => (map.checkout.as_path(), pattern),
     };

@@ -78,6 +78,8 @@ impl Reader<'_> {
             return Err(self.unusual(node));
         }
         let mut words = vec![Word::Text(keyword.kind().into())];
+        // Alone, it lists the environment.
+        words.extend(rest.is_empty().then(|| Word::Text("-p".into())));
         for &child in rest {
             match child.kind() {
                 "variable_assignment" => self.attempt(child, Self::statement),

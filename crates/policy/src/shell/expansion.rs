@@ -34,7 +34,10 @@ impl Reader<'_> {
                 Piece::Opaque
             }
             ("simple_expansion", Some(name @ ("$" | "!" | "#" | "@" | "*"))) => variable(name),
-            ("expansion", Some(inside)) if only_edits(inside) => Piece::Opaque,
+            ("$", Some("$")) => variable("$"),
+            ("expansion", Some(inside)) if let Some(name) = edited(inside) => {
+                Piece::Edited(name.into())
+            }
             ("arithmetic_expansion", _) if between("$((", "))").is_some_and(is_sum) => {
                 Piece::Number
             }
@@ -50,14 +53,16 @@ fn is_variable(name: &str) -> bool {
     name == "?" || is_name(name)
 }
 
-/// `x:-default`, `x%.*` and the like. Other forms may assign, or evaluate a value as code.
-fn only_edits(inside: &str) -> bool {
+/// The name in `x:-default`, `x%.*` and the like. Other forms may assign, or evaluate a value as code.
+fn edited(inside: &str) -> Option<&str> {
     let rest = inside.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
     let operators = [":-", ":+", ":?", "-", "+", "#", "%", "/"];
     let is_inert = |c: char| c.is_alphanumeric() || " _-+:?#%/.*,=@$".contains(c);
-    rest.len() < inside.len()
-        && (["[0]", "[1]", "[@]"].contains(&rest)
-            || operators.iter().any(|it| rest.starts_with(it)) && rest.chars().all(is_inert))
+    let only_edits = ["[0]", "[1]", "[@]"].contains(&rest)
+        || operators.iter().any(|it| rest.starts_with(it)) && rest.chars().all(is_inert);
+    inside
+        .strip_suffix(rest)
+        .filter(|name| only_edits && is_name(name))
 }
 
 /// Without variables, whose values bash would evaluate as code.

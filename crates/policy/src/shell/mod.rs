@@ -19,8 +19,10 @@ pub(crate) use self::word::{Piece, Word};
 pub(crate) const LONGEST: usize = 128 << 10;
 /// A chain of `&&` nests too.
 const DEEPEST: usize = 100;
-/// The parser reports once in about a hundred steps.
+/// The parser reports once in about a hundred steps. Those that mend an error count tenfold.
 const REPORTS: usize = 500;
+/// Statements and words, of which those in a flawed one are read again.
+const MOST_ATTEMPTS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
@@ -82,6 +84,7 @@ pub(crate) fn read(script: &str) -> Script {
         script,
         found: Script::default(),
         depth: 0,
+        attempts: 0,
     };
     match parse(script) {
         Ok(tree) => reader.whole(tree.root_node()),
@@ -98,7 +101,7 @@ fn parse(script: &str) -> Result<Tree> {
     let bash = tree_sitter_bash::LANGUAGE.into();
     parser.set_language(&bash).expect("the versions agree");
     let mut reports = 0..REPORTS;
-    let mut watch = |_: &ParseState| match reports.next() {
+    let mut watch = |state: &ParseState| match reports.nth(if state.has_error() { 9 } else { 0 }) {
         Some(_) => ControlFlow::Continue(()),
         None => ControlFlow::Break(()),
     };
@@ -114,6 +117,7 @@ struct Reader<'a> {
     script: &'a str,
     found: Script,
     depth: usize,
+    attempts: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -128,7 +132,8 @@ impl<'a> Reader<'a> {
 
     /// What cannot be read is still searched for commands, so that it hides none that is forbidden.
     fn attempt(&mut self, node: Node, read: impl FnOnce(&mut Self, Node) -> Result) {
-        if self.depth >= DEEPEST {
+        self.attempts += 1;
+        if self.depth >= DEEPEST || self.attempts > MOST_ATTEMPTS {
             self.found.flaw = Some(Unreadable::Tangled);
             return;
         }
@@ -136,7 +141,6 @@ impl<'a> Reader<'a> {
         let before = self.found.parts.len();
         if let Err(flaw) = read(self, node) {
             self.found.flaw.get_or_insert(flaw);
-            // Reading anything twice, at each level, would take exponential time.
             if self.found.parts.len() == before && self.found.flaw != Some(Unreadable::Tangled) {
                 for child in node.named_children(&mut node.walk()) {
                     self.attempt(child, Self::statement);

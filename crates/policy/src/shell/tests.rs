@@ -171,6 +171,12 @@ fn could_be(words: &[Word], call: &[String]) -> bool {
     match (words, call) {
         ([Word::Text(word), words @ ..], [arg, call @ ..]) => word == arg && could_be(words, call),
         ([Word::Text(_), ..], []) => false,
+        ([Word::Unknown(pieces), ..], _)
+            if let Some(Piece::Text(start)) = pieces.first()
+                && !call.first().is_some_and(|arg| arg.starts_with(start)) =>
+        {
+            false
+        }
         ([_, words @ ..], _) => (0..=call.len()).any(|taken| could_be(words, &call[taken..])),
         ([], _) => call.is_empty(),
     }
@@ -255,18 +261,51 @@ const PIECES: &[&str] = &[
     "$1",
 ];
 
+/// Pieces alone seldom make these. Each `%` is filled with some.
+const FRAMES: &[&str] = &[
+    "a%%%",
+    "a%%%",
+    "a %%",
+    "[[ % ]]%",
+    "[[ a%%b ]]",
+    "[[ a =~ % ]]",
+    "[ % ]%",
+    "[ a == % ]",
+    "export %%",
+    "export x=%",
+    "unset %",
+    "case a% in a%) b%;; esac",
+    "case a in %|*) b;; esac",
+    "for x in a%; do b%; done",
+    "a ${x:-%}%",
+    "a \"%${x}%\"",
+    "a $((1%))",
+    "a b$$%",
+];
+
+fn scripts() -> impl Strategy<Value = String> {
+    let filling = prop::collection::vec(select(PIECES), 0..4).prop_map(|it| it.concat());
+    (select(FRAMES), prop::array::uniform3(filling)).prop_map(|(frame, fillings)| {
+        let mut fillings = fillings.into_iter();
+        let fill = |c| match c {
+            '%' => fillings.next().unwrap(),
+            _ => String::from(c),
+        };
+        frame.chars().map(fill).collect()
+    })
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 4000,
-        rng_seed: prop::test_runner::RngSeed::Fixed(6),
+        rng_seed: prop::test_runner::RngSeed::Fixed(std::env::var("SEED").map_or(6, |it| it.parse().unwrap())),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
 
     #[test]
     #[cfg_attr(target_os = "macos", ignore = "needs bash 4")]
-    fn bash_does_nothing_that_was_not_found(pieces in prop::collection::vec(select(PIECES), 0..9)) {
-        let script = format!("a{}", pieces.concat());
+    fn bash_does_nothing_that_was_not_found(script in scripts()) {
         if let Ok(parts) = parts(&script) {
             let (calls, files) = in_bash(&script);
             for call in calls {

@@ -26,6 +26,8 @@ pub(crate) enum Piece {
         name: String,
         quoted: bool,
     },
+    /// Made from the variable of this name, as in `${name:-default}`.
+    Edited(String),
     /// What this script prints.
     Output(String),
     Number,

@@ -16,8 +16,16 @@ fn name(program: &str) -> &str {
     program.rsplit('/').next().unwrap_or(program)
 }
 
+/// Whether Python finds it in the project.
+fn is_module(name: &str, folder: &Path) -> bool {
+    let package = name.split('.').next().unwrap_or(name);
+    let exists = |it: PathBuf| it.join("__init__.py").exists() || it.with_extension("py").exists();
+    exists(folder.join(package)) || exists(folder.join("src").join(package))
+}
+
 impl Walk<'_> {
     pub(super) fn command(&mut self, words: &[String], folder: &Path) {
+        self.steps += words.iter().map(String::len).sum::<usize>() / 200;
         let Some(program) = words.first().filter(|_| !self.is_spent()) else {
             return;
         };
@@ -41,6 +49,9 @@ impl Walk<'_> {
         let folders = values.iter().filter(|(role, _)| *role == Role::Folder);
         let folder = folders.fold(folder.to_owned(), |from, (_, to)| enter(to.as_ref(), &from));
         for (role, value) in &values {
+            if self.is_spent() {
+                return;
+            }
             self.value(*role, value, &values, &folder);
         }
         match tail {
@@ -134,7 +145,12 @@ impl Walk<'_> {
     ) {
         match (wrapper, role) {
             (_, Role::Line) => return self.inner(&words.join(" "), folder),
-            (_, Role::Program) if words[0] == "-" => return,
+            (_, Role::Program) if words[0] == "-" => {
+                return self.unclear("it runs its input as code");
+            }
+            ("python" | "python3", Role::Command) if is_module(&words[0], folder) => {
+                words[0].insert_str(0, "./")
+            }
             (_, Role::Program) if !words[0].contains('/') => words[0].insert_str(0, "./"),
             ("env" | "sudo" | "time" | "cross-env", _) => {
                 let count = words.iter().take_while(|it| it.contains('=')).count();
@@ -164,7 +180,12 @@ impl Walk<'_> {
             self.unclear("the script that it runs is only known once it runs");
         }
         let outer = mem::replace(&mut self.folders, vec![PathBuf::from(folder)]);
+        // It may or may not see our variables.
+        let variables = mem::take(&mut self.variables);
         self.nested(|walk| walk.script(&script.replace(UNKNOWN, "${_}")));
+        for (name, values) in mem::replace(&mut self.variables, variables) {
+            self.remember(&name, values);
+        }
         let inner = mem::replace(&mut self.folders, outer);
         for folder in inner.into_iter().skip(1) {
             if !self.folders.contains(&folder) {
@@ -175,6 +196,9 @@ impl Walk<'_> {
 
     fn mentions(&mut self, words: &[String], values: &[(Role, String)]) {
         for (at, word) in words.iter().enumerate().skip(1) {
+            if self.is_spent() {
+                return;
+            }
             let first = name(word.split_whitespace().next().unwrap_or_default());
             if OURS.contains(&first) && values.iter().any(|it| it.0 == Role::Use && it.1 == *word) {
                 let tail = words[at..].iter().flat_map(|it| it.split_whitespace());

@@ -3,15 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 
+use super::patterns::{braces, matches};
 use crate::bounds::Map;
 use crate::deed::UNKNOWN;
 use crate::shell::{Piece, Word};
 
 const MOST_SETTINGS: usize = 1000;
 const MOST_WORDS: usize = 2000;
-const MOST_BRACES: usize = 256;
+/// In bytes.
+const MOST_TEXT: usize = 256 << 10;
 
 /// One state that the shell may be in.
 #[derive(Clone)]
@@ -26,7 +28,7 @@ pub(super) fn variables(words: &[Word]) -> BTreeSet<&str> {
         _ => &[],
     });
     let names = pieces.filter_map(|piece| match piece {
-        Piece::Variable { name, .. } => Some(name.as_str()),
+        Piece::Variable { name, .. } | Piece::Edited(name) => Some(name.as_str()),
         _ => None,
     });
     names.collect()
@@ -80,28 +82,30 @@ impl Setting {
 
     /// A pattern stays, before its matches: the script may make others. None if they are too many.
     pub(super) fn expand(&self, words: &[Word], map: &Map) -> Option<Vec<String>> {
-        let mut args = Vec::new();
+        let (mut args, mut size) = (Vec::new(), 0);
         for word in words {
+            let before = args.len();
             match word {
                 Word::Text(text) => args.push(text.clone()),
                 Word::Glob { glob, text } => {
                     args.push(text.clone());
-                    args.extend(self.matches(glob));
+                    args.extend(matches(glob, &self.folder)?);
                 }
                 Word::Unknown(pieces) => {
                     for pieces in braces(pieces)? {
-                        self.join(&pieces, map, &mut args);
+                        args.extend(self.join(&pieces, map)?);
                     }
                 }
             }
-            if args.len() > MOST_WORDS {
+            size += args[before..].iter().map(String::len).sum::<usize>();
+            if args.len() > MOST_WORDS || size > MOST_TEXT {
                 return None;
             }
         }
         Some(args)
     }
 
-    fn join(&self, pieces: &[Piece], map: &Map, args: &mut Vec<String>) {
+    fn join(&self, pieces: &[Piece], map: &Map) -> Option<Vec<String>> {
         let (mut text, mut glob) = (String::new(), String::new());
         for piece in pieces {
             let value = self.value(piece, map);
@@ -115,10 +119,11 @@ impl Setting {
             .iter()
             .any(|it| matches!(it, Piece::Bare('*' | '?' | '[')));
         let is_known = !text.contains(UNKNOWN);
-        args.push(text);
+        let mut args = vec![text];
         if is_pattern && is_known {
-            args.extend(self.matches(&glob));
+            args.extend(matches(&glob, &self.folder)?);
         }
+        Some(args)
     }
 
     fn value(&self, piece: &Piece, map: &Map) -> String {
@@ -147,47 +152,8 @@ impl Setting {
                 _ => UNKNOWN.into(),
             },
             Piece::Number => "0".into(),
-            Piece::Opaque => UNKNOWN.into(),
+            Piece::Edited(_) | Piece::Opaque => UNKNOWN.into(),
         }
-    }
-
-    fn matches(&self, glob: &str) -> impl Iterator<Item = String> {
-        // To bash `**` is `*`, and to the crate a walk through all that is below.
-        let mut chars = Vec::from_iter(glob.chars());
-        chars.dedup_by(|a, b| (*a, *b) == ('*', '*'));
-        let glob = String::from_iter(chars);
-        let whole = Path::new(&Pattern::escape(&self.folder.to_string_lossy())).join(&glob);
-        let whole = whole.to_string_lossy().into_owned();
-        let found = glob::glob(&whole).into_iter().flatten().flatten();
-        // The crate's own walk would hide names with a dot even from `.*`.
-        let shows_hidden = glob.starts_with('.') && !glob.starts_with("./") || glob.contains("/.");
-        let options = MatchOptions {
-            require_literal_leading_dot: true,
-            ..MatchOptions::new()
-        };
-        let last = Pattern::new(
-            glob.trim_end_matches('/')
-                .rsplit('/')
-                .next()
-                .unwrap_or_default(),
-        );
-        let is_shown = move |file: &PathBuf| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            let is_alias = file.to_string_lossy().ends_with("/.") || file.ends_with("..");
-            !is_alias
-                && (shows_hidden
-                    || last
-                        .as_ref()
-                        .is_ok_and(|it| it.matches_with(&name, options)))
-        };
-        let name = move |file: PathBuf| {
-            let short = file
-                .strip_prefix(&self.folder)
-                .ok()
-                .filter(|_| !glob.starts_with('/'));
-            short.unwrap_or(&file).to_string_lossy().into_owned()
-        };
-        found.filter(is_shown).map(name).take(MOST_WORDS + 1)
     }
 }
 
@@ -198,45 +164,4 @@ fn is_number(script: &str) -> bool {
             .all(|c| c.is_ascii_alphanumeric() || "%-_".contains(c))
     };
     script == "nproc" || script.strip_prefix("date +").is_some_and(is_format)
-}
-
-/// `a{b,c}` as `ab` and `ac`. None if they are too many.
-fn braces(word: &[Piece]) -> Option<Vec<Vec<Piece>>> {
-    let (mut todo, mut done) = (vec![word.to_vec()], Vec::new());
-    while let Some(word) = todo.pop() {
-        if todo.len() + done.len() > MOST_BRACES || word.len() > MOST_BRACES {
-            return None;
-        }
-        match innermost(&word) {
-            Some((open, close)) => {
-                let choices = match &word[open + 1..close] {
-                    // A range.
-                    [Piece::Text(_)] => &[Piece::Opaque],
-                    choices => choices,
-                };
-                let choices = choices.split(|it| *it == Piece::Bare(',')).rev();
-                todo.extend(choices.map(|it| [&word[..open], it, &word[close + 1..]].concat()));
-            }
-            None => done.push(word),
-        }
-    }
-    Some(done)
-}
-
-/// The first pair of braces to close that bash expands. `{}` and `@{1}` are none.
-fn innermost(word: &[Piece]) -> Option<(usize, usize)> {
-    let mut opened = Vec::new();
-    word.iter().enumerate().find_map(|(at, piece)| match piece {
-        Piece::Bare('{') => {
-            opened.push(at);
-            None
-        }
-        Piece::Bare('}') => {
-            let open = opened.pop()?;
-            let inside = &word[open + 1..at];
-            let is_range = matches!(inside, [Piece::Text(text)] if text.contains(".."));
-            (is_range || inside.contains(&Piece::Bare(','))).then_some((open, at))
-        }
-        _ => None,
-    })
 }

@@ -33,14 +33,27 @@ impl Walk<'_> {
         }));
 
         // What it finds stands in as a file in each root, with the name that it looks for.
-        let mut found = Vec::new();
+        let (sought, mut found) = (names(rest), Vec::new());
         for root in roots {
             self.file(Access::Read, root.as_ref(), folder);
             // At the top of the checkout, any name includes `.git` and `.env`.
-            let is_top = enter(root.as_ref(), folder) == self.map.checkout;
-            let any = if is_top { UNKNOWN } else { '*' }.to_string();
-            let names = names(rest).unwrap_or(vec![&any]);
+            let real = enter(root.as_ref(), folder);
+            let any = if real == self.map.checkout {
+                UNKNOWN
+            } else {
+                '*'
+            }
+            .to_string();
+            let names = sought.clone().unwrap_or(vec![&any]);
+            self.steps += names.len() * (1 + root.len() / 200);
+            if self.is_spent() {
+                return;
+            }
             found.extend(names.iter().map(|name| format!("{root}/{name}")));
+            if !real.starts_with(&self.map.checkout) {
+                let guarded = self.map.guarded.iter().filter(|it| it.starts_with(&real));
+                found.extend(guarded.map(|it| it.to_string_lossy().into_owned()));
+            }
         }
         while let Some(&arg) = rest.split_off_first() {
             match arg {
@@ -57,7 +70,12 @@ impl Walk<'_> {
                     let (command, later) =
                         rest.split_at((0..rest.len()).find(ends).unwrap_or(rest.len()));
                     rest = later;
+                    let count: usize = command.iter().map(|it| it.matches("{}").count()).sum();
                     for file in &found {
+                        self.steps += count * file.len() / 200;
+                        if self.is_spent() {
+                            return;
+                        }
                         let words = Vec::from_iter(command.iter().map(|it| it.replace("{}", file)));
                         self.nested(|walk| walk.command(&words, folder));
                         if arg.ends_with("dir") {

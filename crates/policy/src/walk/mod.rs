@@ -9,6 +9,7 @@ mod expand;
 mod files;
 mod filters;
 mod find;
+mod patterns;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

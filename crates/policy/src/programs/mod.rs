@@ -1,12 +1,15 @@
 //! What each word of a command is to its program, by `data/programs.toml`.
 
+mod sorter;
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::deed::{Command, Origin, UNKNOWN};
-use crate::rules::{Fit, List, Phrase, abbreviates, is_like};
+use self::sorter::Sorter;
+use crate::deed::{Command, Origin};
+use crate::rules::{Fit, List, Phrase, abbreviates};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -63,6 +66,9 @@ struct Program {
     /// The options that take a value, by its role.
     #[serde(default)]
     options: BTreeMap<Role, String>,
+    /// The same, of those that only count before the first operand.
+    #[serde(default)]
+    leading: BTreeMap<Role, String>,
     /// The roles of the first operands, of the rest, and of the last.
     #[serde(default)]
     first: Vec<Role>,
@@ -75,8 +81,9 @@ struct Program {
     changes: bool,
 }
 
-static PROGRAMS: LazyLock<Catalogue> =
-    LazyLock::new(|| toml::from_str(include_str!("../data/programs.toml")).expect("it is tested"));
+static PROGRAMS: LazyLock<Catalogue> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../data/programs.toml")).expect("it is tested")
+});
 
 pub(crate) struct Reading {
     /// Its operands end with the first word of the tail.
@@ -90,7 +97,7 @@ pub(crate) fn read(words: &[String], name: &str, origin: Origin) -> Reading {
     let is_its = |it: &&Program| it.command.iter().any(|it| it.names(name));
     let known = Vec::from_iter(PROGRAMS.program.iter().filter(is_its));
     let spelled_out = respell(name, words);
-    let sort = |entries: &[_]| Sorter { entries }.sort(&spelled_out, name, origin);
+    let sort = |entries: &[_]| Sorter::new(entries, name, origin).sort(&spelled_out);
     // A subcommand or a flag brings further options, which may tell the operands apart anew.
     let fitting = |command: &Command| {
         Vec::from_iter(
@@ -148,117 +155,5 @@ impl Program {
         let has = |flags: &String| command.flags.iter().any(|it| abbreviates(flags, it));
         let phrase = (self.command.iter()).find(|it| it.fit(command, false) == Fit::Yes)?;
         (self.when.iter().chain(&self.and).all(has)).then(|| phrase.depth())
-    }
-}
-
-struct Sorter<'a> {
-    /// With their depths. For each question, the first that has an answer counts.
-    entries: &'a [(&'a Program, usize)],
-}
-
-impl Sorter<'_> {
-    fn sort(&self, args: &[String], name: &str, origin: Origin) -> Reading {
-        let mut reading = Reading {
-            command: Command {
-                name: name.into(),
-                origin,
-                ..Command::default()
-            },
-            values: Vec::new(),
-            tail: None,
-        };
-        let layout = (self.entries.iter()).find(|(it, _)| it.rest.is_some());
-        let mut last = None;
-        let mut rest = args;
-        let mut takes_options = true;
-        while let [word, later @ ..] = rest {
-            let from_here = std::mem::replace(&mut rest, later);
-            if takes_options && word == "--" {
-                takes_options = false;
-                reading.command.flags.push(word.clone());
-            } else if takes_options && word.len() > 1 && word.starts_with('-') {
-                self.option(word, &mut rest, &mut reading);
-            } else {
-                let index = reading.command.operands.len();
-                let role = match layout {
-                    Some((_, depth)) if index < *depth => Role::Text,
-                    Some((it, depth)) => it
-                        .first
-                        .get(index - depth)
-                        .copied()
-                        .or(it.rest)
-                        .unwrap_or(Role::Use),
-                    None => Role::Use,
-                };
-                reading.command.is_open |= takes_options && word.starts_with(UNKNOWN);
-                reading.command.operands.push(word.clone());
-                if let Role::Command | Role::Program | Role::Line = role {
-                    reading.tail = Some((role, from_here.into()));
-                    break;
-                }
-                last = Some(reading.values.len());
-                reading.values.push((role, word.clone()));
-            }
-        }
-        if let Some((entry, depth)) = layout {
-            if let Some((index, role)) = last.zip(entry.last) {
-                reading.values[index].0 = role;
-            }
-            if reading.command.operands.len() <= depth + entry.first.len() {
-                reading
-                    .values
-                    .extend(entry.default.map(|role| (role, ".".into())));
-            }
-        }
-        if self.entries.iter().any(|(it, _)| it.changes) {
-            reading.values.push((Role::Write, ".".into()));
-        }
-        reading
-    }
-
-    fn option(&self, word: &str, rest: &mut &[String], reading: &mut Reading) {
-        let (name, attached) = word
-            .split_once('=')
-            .map_or((word, None), |(a, b)| (a, Some(b)));
-        let flags = &mut reading.command.flags;
-        flags.push(name.into());
-        let is = if attached.is_some() {
-            abbreviates
-        } else {
-            is_like
-        };
-        let mut found =
-            (self.role(name, is_like).or(self.role(name, is))).map(|role| (role, attached));
-        if found.is_none() && !word.starts_with("--") {
-            for (at, letter) in word.char_indices().skip(1).take_while(|&(_, c)| c != '=') {
-                let flag = format!("-{letter}");
-                let value = Some(&word[at + letter.len_utf8()..]).filter(|it| !it.is_empty());
-                found = self.role(&flag, is_like).map(|role| (role, value));
-                flags.push(flag);
-                if found.is_some() {
-                    break;
-                }
-            }
-        }
-        reading.command.is_open |= flags.last().is_some_and(|it| it.contains(UNKNOWN));
-        let value = match found {
-            Some((role, Some(value))) => Some((role, value)),
-            Some((role, None)) => rest.split_off_first().map(|value| (role, value.as_str())),
-            None => attached.map(|value| (Role::Use, value)),
-        };
-        match value {
-            Some((role @ (Role::Command | Role::Line), value)) => {
-                reading.tail = Some((role, [&[value.into()][..], std::mem::take(rest)].concat()));
-            }
-            Some((role, value)) => reading.values.push((role, value.into())),
-            None => {}
-        }
-    }
-
-    fn role(&self, flag: &str, is: fn(&str, &str) -> bool) -> Option<Role> {
-        let mut options = self.entries.iter().flat_map(|(it, _)| &it.options);
-        options
-            .find(|(_, flags)| is(flags, flag))
-            .map(|(&role, _)| role)
     }
 }
