@@ -28,10 +28,13 @@ impl Reader<'_> {
         let inside = between("${", "}").or(text.strip_prefix('$'));
         let piece = match (node.kind(), inside) {
             ("simple_expansion" | "expansion", Some(name)) if is_variable(name) => {
-                if !name.starts_with(|c: char| c.is_ascii_digit()) {
-                    return Ok(variable(name));
-                }
-                Piece::Opaque
+                // To bash, `$1a` is `${1}a`.
+                let is_positional = name.starts_with(|c: char| c.is_ascii_digit());
+                return Ok(if is_positional {
+                    Piece::Opaque
+                } else {
+                    variable(name)
+                });
             }
             ("simple_expansion", Some(name @ ("$" | "!" | "#" | "@" | "*"))) => variable(name),
             ("$", Some("$")) => variable("$"),

@@ -5,6 +5,7 @@
 
 mod compound;
 mod expansion;
+mod gaps;
 mod heredoc;
 mod word;
 
@@ -12,6 +13,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use self::gaps::{is_blank, is_space};
 use self::word::is_name;
 pub(crate) use self::word::{Piece, Word};
 
@@ -220,14 +222,29 @@ impl<'a> Reader<'a> {
     }
 
     fn command(&mut self, node: Node, piped: bool) -> Result {
-        let mut words = Vec::new();
-        for child in self.line(node)? {
+        if let Err(flaw) = self.line(node) {
+            self.found.flaw.get_or_insert(flaw);
+        }
+        let (mut words, mut end) = (Vec::new(), node.start_byte());
+        for child in node.children(&mut node.walk()) {
+            // The grammar may run two lines together, as after `a=1 b=2`.
+            let gap = self.script.get(end..child.start_byte());
+            if !gap.is_some_and(is_space) {
+                let words = std::mem::take(&mut words);
+                self.found.parts.push(Part::Command { words, piped });
+            }
+            end = child.end_byte();
             match child.kind() {
                 "variable_assignment" | "file_redirect" | "herestring_redirect" => {
                     self.attempt(child, Self::statement)
                 }
-                _ if !self.starts_a_word(child) => return Err(self.unusual(node)),
-                _ => words.push(self.word(child)),
+                _ => {
+                    if !self.starts_a_word(child) {
+                        let flaw = self.unusual(node);
+                        self.found.flaw.get_or_insert(flaw);
+                    }
+                    words.push(self.word(child));
+                }
             }
         }
         self.found.parts.push(Part::Command { words, piped });
@@ -279,48 +296,6 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// The children of `node`, and a flaw unless bash too would skip what is between them.
-    fn children<'t>(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
-        self.separated(node, is_blank).unwrap_or_else(|flaw| {
-            self.found.flaw.get_or_insert(flaw);
-            node.children(&mut node.walk()).collect()
-        })
-    }
-
-    /// The children of `node`, if only spaces are between them.
-    fn line<'t>(&self, node: Node<'t>) -> Result<Vec<Node<'t>>> {
-        self.separated(node, is_space)
-    }
-
-    fn adjoining<'t>(&self, node: Node<'t>) -> Result<Vec<Node<'t>>> {
-        self.separated(node, str::is_empty)
-    }
-
-    fn separated<'t>(&self, node: Node<'t>, by: fn(&str) -> bool) -> Result<Vec<Node<'t>>> {
-        let children: Vec<_> = node.children(&mut node.walk()).collect();
-        let starts = children
-            .iter()
-            .map(Node::start_byte)
-            .chain([node.end_byte()]);
-        let ends = [node.start_byte()]
-            .into_iter()
-            .chain(children.iter().map(Node::end_byte));
-        match ends
-            .zip(starts)
-            .all(|(end, start)| self.script.get(end..start).is_some_and(by))
-        {
-            true => Ok(children),
-            false => Err(self.unusual(node)),
-        }
-    }
-
-    /// Whether bash too would begin a word at `node`.
-    fn starts_a_word(&self, node: Node) -> bool {
-        let before = self.script[..node.start_byte()].trim_end_matches("\\\n");
-        let rest = before.strip_suffix([' ', '\t', '\n', ';', '&', '|', '(', '`']);
-        before.is_empty() || rest.is_some_and(|rest| !rest.ends_with('\\'))
-    }
-
     fn text(&self, node: Node) -> &'a str {
         &self.script[node.byte_range()]
     }
@@ -336,19 +311,6 @@ pub(crate) fn excerpt(code: &str) -> String {
     start
         .map(|c| if c.is_control() { ' ' } else { c })
         .collect()
-}
-
-fn is_blank(gap: &str) -> bool {
-    // With no blank before it, a continued line joins two words.
-    !gap.starts_with('\\')
-        && gap
-            .replace("\\\n", "")
-            .trim_matches([' ', '\t', '\n'])
-            .is_empty()
-}
-
-fn is_space(gap: &str) -> bool {
-    is_blank(gap) && !gap.replace("\\\n", "").contains('\n')
 }
 
 #[cfg(test)]

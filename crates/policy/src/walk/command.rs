@@ -159,13 +159,15 @@ impl Walk<'_> {
                     words.push("printenv".into());
                 }
             }
-            ("fd", _) => words.push(UNKNOWN.into()),
-            ("xargs", _) => {
+            // They put the names that they come upon in a placeholder, or at the end.
+            ("xargs" | "fd", _) => {
                 let unknown = String::from(UNKNOWN);
                 let given = values.iter().find(|(role, _)| *role == Role::Placeholder);
-                let placeholder = given.map_or("{}", |(_, text)| text);
-                for word in &mut words {
-                    *word = word.replace(placeholder, &unknown);
+                let usual = (wrapper == "fd").then_some("{}");
+                if let Some(placeholder) = given.map(|(_, text)| text.as_str()).or(usual) {
+                    words
+                        .iter_mut()
+                        .for_each(|it| *it = it.replace(placeholder, &unknown));
                 }
                 words.extend(given.is_none().then_some(unknown));
             }
