@@ -163,6 +163,12 @@ impl<'a> Reader<'a> {
             "command" => self.command(node, false),
             "test_command" => self.test(node),
             "variable_assignment" => self.assignment(node),
+            // The grammar takes the descriptor in `0>a` for an argument.
+            "file_redirect" | "herestring_redirect" | "heredoc_redirect"
+                if self.script[..node.start_byte()].ends_with(|c: char| c.is_ascii_digit()) =>
+            {
+                Err(self.unusual(node))
+            }
             "file_redirect" => self.redirection(node),
             "heredoc_redirect" => self.heredoc(node),
             "herestring_redirect" => match self.line(node)?[..] {
@@ -276,10 +282,6 @@ impl<'a> Reader<'a> {
 
     /// Further words after the file are the command's to bash, but not to the grammar.
     fn redirection(&mut self, node: Node) -> Result {
-        // The grammar takes the descriptor in `0>a` for an argument.
-        if self.script[..node.start_byte()].ends_with(|c: char| c.is_ascii_digit()) {
-            return Err(self.unusual(node));
-        }
         let mut children = self.line(node)?;
         let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
         children.retain(|&it| it.kind() != "file_descriptor" || !is_number(self.text(it)));

@@ -175,6 +175,10 @@ impl Reader<'_> {
             let text = self.text(child).trim_start().strip_prefix('$');
             let is_price = text.is_some_and(|rest| rest.starts_with([' ', '\t', '\n']));
             if child.kind() != "string_content" && !is_price {
+                // The grammar may take the second half of `$$` for the start of an expansion.
+                if self.script[..child.start_byte()].ends_with('$') {
+                    return Err(self.unusual(node));
+                }
                 plain(self, word, from..child.start_byte())?;
                 // The grammar counts the blanks before an expansion as part of it.
                 let text = self.text(child);

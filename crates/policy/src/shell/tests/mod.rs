@@ -79,6 +79,8 @@ fn what_the_grammar_may_misread_is_refused() {
         "a;2=",
         "a;*2=",
         "a 0>b",
+        "a 0<<<b",
+        "a \"$ $${x}\"",
         "[~\"$\"]",
         "a\n{}>b",
         "a >out b",
