@@ -5,6 +5,7 @@
 
 mod compound;
 mod expansion;
+mod gaps;
 mod heredoc;
 mod word;
 
@@ -12,6 +13,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use self::gaps::{is_blank, is_space};
 use self::word::is_name;
 pub(crate) use self::word::{Piece, Word};
 
@@ -19,8 +21,10 @@ pub(crate) use self::word::{Piece, Word};
 pub(crate) const LONGEST: usize = 128 << 10;
 /// A chain of `&&` nests too.
 const DEEPEST: usize = 100;
-/// The parser reports once in about a hundred steps.
+/// The parser reports once in about a hundred steps. Those that mend an error count tenfold.
 const REPORTS: usize = 500;
+/// Statements and words, of which those in a flawed one are read again.
+const MOST_ATTEMPTS: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
@@ -82,6 +86,7 @@ pub(crate) fn read(script: &str) -> Script {
         script,
         found: Script::default(),
         depth: 0,
+        attempts: 0,
     };
     match parse(script) {
         Ok(tree) => reader.whole(tree.root_node()),
@@ -98,7 +103,7 @@ fn parse(script: &str) -> Result<Tree> {
     let bash = tree_sitter_bash::LANGUAGE.into();
     parser.set_language(&bash).expect("the versions agree");
     let mut reports = 0..REPORTS;
-    let mut watch = |_: &ParseState| match reports.next() {
+    let mut watch = |state: &ParseState| match reports.nth(if state.has_error() { 9 } else { 0 }) {
         Some(_) => ControlFlow::Continue(()),
         None => ControlFlow::Break(()),
     };
@@ -114,6 +119,7 @@ struct Reader<'a> {
     script: &'a str,
     found: Script,
     depth: usize,
+    attempts: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -128,7 +134,8 @@ impl<'a> Reader<'a> {
 
     /// What cannot be read is still searched for commands, so that it hides none that is forbidden.
     fn attempt(&mut self, node: Node, read: impl FnOnce(&mut Self, Node) -> Result) {
-        if self.depth >= DEEPEST {
+        self.attempts += 1;
+        if self.depth >= DEEPEST || self.attempts > MOST_ATTEMPTS {
             self.found.flaw = Some(Unreadable::Tangled);
             return;
         }
@@ -136,7 +143,6 @@ impl<'a> Reader<'a> {
         let before = self.found.parts.len();
         if let Err(flaw) = read(self, node) {
             self.found.flaw.get_or_insert(flaw);
-            // Reading anything twice, at each level, would take exponential time.
             if self.found.parts.len() == before && self.found.flaw != Some(Unreadable::Tangled) {
                 for child in node.named_children(&mut node.walk()) {
                     self.attempt(child, Self::statement);
@@ -157,6 +163,12 @@ impl<'a> Reader<'a> {
             "command" => self.command(node, false),
             "test_command" => self.test(node),
             "variable_assignment" => self.assignment(node),
+            // The grammar takes the descriptor in `0>a` for an argument.
+            "file_redirect" | "herestring_redirect" | "heredoc_redirect"
+                if self.script[..node.start_byte()].ends_with(|c: char| c.is_ascii_digit()) =>
+            {
+                Err(self.unusual(node))
+            }
             "file_redirect" => self.redirection(node),
             "heredoc_redirect" => self.heredoc(node),
             "herestring_redirect" => match self.line(node)?[..] {
@@ -216,14 +228,29 @@ impl<'a> Reader<'a> {
     }
 
     fn command(&mut self, node: Node, piped: bool) -> Result {
-        let mut words = Vec::new();
-        for child in self.line(node)? {
+        if let Err(flaw) = self.line(node) {
+            self.found.flaw.get_or_insert(flaw);
+        }
+        let (mut words, mut end) = (Vec::new(), node.start_byte());
+        for child in node.children(&mut node.walk()) {
+            // The grammar may run two lines together, as after `a=1 b=2`.
+            let gap = self.script.get(end..child.start_byte());
+            if !gap.is_some_and(is_space) {
+                let words = std::mem::take(&mut words);
+                self.found.parts.push(Part::Command { words, piped });
+            }
+            end = child.end_byte();
             match child.kind() {
                 "variable_assignment" | "file_redirect" | "herestring_redirect" => {
                     self.attempt(child, Self::statement)
                 }
-                _ if !self.starts_a_word(child) => return Err(self.unusual(node)),
-                _ => words.push(self.word(child)),
+                _ => {
+                    if !self.starts_a_word(child) {
+                        let flaw = self.unusual(node);
+                        self.found.flaw.get_or_insert(flaw);
+                    }
+                    words.push(self.word(child));
+                }
             }
         }
         self.found.parts.push(Part::Command { words, piped });
@@ -255,10 +282,6 @@ impl<'a> Reader<'a> {
 
     /// Further words after the file are the command's to bash, but not to the grammar.
     fn redirection(&mut self, node: Node) -> Result {
-        // The grammar takes the descriptor in `0>a` for an argument.
-        if self.script[..node.start_byte()].ends_with(|c: char| c.is_ascii_digit()) {
-            return Err(self.unusual(node));
-        }
         let mut children = self.line(node)?;
         let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
         children.retain(|&it| it.kind() != "file_descriptor" || !is_number(self.text(it)));
@@ -273,48 +296,6 @@ impl<'a> Reader<'a> {
         };
         self.found.parts.push(part);
         Ok(())
-    }
-
-    /// The children of `node`, and a flaw unless bash too would skip what is between them.
-    fn children<'t>(&mut self, node: Node<'t>) -> Vec<Node<'t>> {
-        self.separated(node, is_blank).unwrap_or_else(|flaw| {
-            self.found.flaw.get_or_insert(flaw);
-            node.children(&mut node.walk()).collect()
-        })
-    }
-
-    /// The children of `node`, if only spaces are between them.
-    fn line<'t>(&self, node: Node<'t>) -> Result<Vec<Node<'t>>> {
-        self.separated(node, is_space)
-    }
-
-    fn adjoining<'t>(&self, node: Node<'t>) -> Result<Vec<Node<'t>>> {
-        self.separated(node, str::is_empty)
-    }
-
-    fn separated<'t>(&self, node: Node<'t>, by: fn(&str) -> bool) -> Result<Vec<Node<'t>>> {
-        let children: Vec<_> = node.children(&mut node.walk()).collect();
-        let starts = children
-            .iter()
-            .map(Node::start_byte)
-            .chain([node.end_byte()]);
-        let ends = [node.start_byte()]
-            .into_iter()
-            .chain(children.iter().map(Node::end_byte));
-        match ends
-            .zip(starts)
-            .all(|(end, start)| self.script.get(end..start).is_some_and(by))
-        {
-            true => Ok(children),
-            false => Err(self.unusual(node)),
-        }
-    }
-
-    /// Whether bash too would begin a word at `node`.
-    fn starts_a_word(&self, node: Node) -> bool {
-        let before = self.script[..node.start_byte()].trim_end_matches("\\\n");
-        let rest = before.strip_suffix([' ', '\t', '\n', ';', '&', '|', '(', '`']);
-        before.is_empty() || rest.is_some_and(|rest| !rest.ends_with('\\'))
     }
 
     fn text(&self, node: Node) -> &'a str {
@@ -332,19 +313,6 @@ pub(crate) fn excerpt(code: &str) -> String {
     start
         .map(|c| if c.is_control() { ' ' } else { c })
         .collect()
-}
-
-fn is_blank(gap: &str) -> bool {
-    // With no blank before it, a continued line joins two words.
-    !gap.starts_with('\\')
-        && gap
-            .replace("\\\n", "")
-            .trim_matches([' ', '\t', '\n'])
-            .is_empty()
-}
-
-fn is_space(gap: &str) -> bool {
-    is_blank(gap) && !gap.replace("\\\n", "").contains('\n')
 }
 
 #[cfg(test)]

@@ -1,8 +1,4 @@
-use std::fs;
-use std::process::{Command, Stdio};
-
-use proptest::prelude::*;
-use proptest::sample::select;
+mod bash;
 
 use super::*;
 
@@ -83,6 +79,8 @@ fn what_the_grammar_may_misread_is_refused() {
         "a;2=",
         "a;*2=",
         "a 0>b",
+        "a 0<<<b",
+        "a \"$ $${x}\"",
         "[~\"$\"]",
         "a\n{}>b",
         "a >out b",
@@ -111,8 +109,14 @@ fn what_the_grammar_may_misread_is_refused() {
 
 #[test]
 fn a_flaw_hides_nothing_else() {
-    for script in ["a ${x@P}; b", "f() { b; }", "a ${x:-$(b)}", "b\na 'open"] {
-        let is_b = |part: &Part| matches!(part, Part::Command { words, .. } if words[0].text() == Some("b"));
+    for script in [
+        "a ${x@P}; b",
+        "f() { b; }",
+        "{ x=1 y=2\nb\n}",
+        "a ${x:-$(b)}",
+        "b\na 'open",
+    ] {
+        let is_b = |part: &Part| matches!(part, Part::Command { words, .. } if words.first().and_then(Word::text) == Some("b"));
         assert!(read(script).parts.iter().any(is_b), "{script}");
     }
 }
@@ -124,7 +128,7 @@ fn only_the_simplest_terms_are_plain() {
         "[[ $(a) ]]",
         "case x in x) a;; esac",
         "a ${x:-y}",
-        "a $1",
+        "a $@",
     ] {
         assert!(
             parts(script).is_ok() && read(script).plain().is_err(),
@@ -143,138 +147,4 @@ fn size_and_depth_are_bounded() {
     assert!(parts(&format!("a '{body}'")).is_ok());
     assert!(parts(&format!("a <<'E'\n{body}E")).is_ok());
     assert_eq!(parts(&format!("a '{body}{body}'")), Err(Unreadable::Long));
-}
-
-/// The commands that bash runs for `script`, where no program exists, and the files that it makes.
-fn in_bash(script: &str) -> (Vec<Vec<String>>, usize) {
-    let scratch = tempfile::tempdir().unwrap();
-    let (work, log) = (scratch.path().join("work"), scratch.path().join("log"));
-    fs::create_dir(&work).unwrap();
-    fs::create_dir(&log).unwrap();
-    let prelude = r#"command_not_found_handle() { printf '%s\0' "$@" >"$LOG/$BASHPID"; }"#;
-    let mut bash = Command::new("/bin/bash");
-    bash.args(["-c", &format!("{prelude}\n{script}")]);
-    bash.env_clear().env("PATH", &log).env("LOG", &log);
-    // It returns once all that the script started have closed their output.
-    bash.current_dir(&work)
-        .stdin(Stdio::null())
-        .output()
-        .unwrap();
-    let calls = fs::read_dir(log).unwrap().map(|entry| {
-        let call = fs::read_to_string(entry.unwrap().path()).unwrap();
-        call.split_terminator('\0').map(String::from).collect()
-    });
-    (calls.collect(), fs::read_dir(work).unwrap().count())
-}
-
-fn could_be(words: &[Word], call: &[String]) -> bool {
-    match (words, call) {
-        ([Word::Text(word), words @ ..], [arg, call @ ..]) => word == arg && could_be(words, call),
-        ([Word::Text(_), ..], []) => false,
-        ([_, words @ ..], _) => (0..=call.len()).any(|taken| could_be(words, &call[taken..])),
-        ([], _) => call.is_empty(),
-    }
-}
-
-const PIECES: &[&str] = &[
-    "a",
-    "b",
-    " c",
-    " d",
-    " ",
-    " ",
-    "\n",
-    "\t",
-    "\r",
-    ";",
-    " && ",
-    "|",
-    "&",
-    "'",
-    "\"",
-    "`",
-    "\\",
-    "\\\n",
-    "#",
-    "$",
-    "$(",
-    "(",
-    ")",
-    "{",
-    "}",
-    "[",
-    "]",
-    "=",
-    "!",
-    "$'",
-    "$x",
-    "<",
-    ">",
-    "2",
-    "<<<",
-    " <<E",
-    "*",
-    " <<'E'",
-    "\nE\n",
-    "\nE",
-    "E",
-    " $(e)",
-    " `f`",
-    " 'g'",
-    " \"h\"",
-    " <(i)",
-    "é",
-    " -",
-    ">&",
-    "0",
-    "~",
-    "\"$",
-    "${x}",
-    " <<-E",
-    "; [[ ",
-    " ]]",
-    "; [ ",
-    " ]",
-    " == ",
-    " =~ ",
-    " -f ",
-    "; export ",
-    "x=",
-    " ${x:-",
-    "${x%",
-    "$((1",
-    "))",
-    "; case a in ",
-    "a) ",
-    ";;",
-    " esac",
-    "; for x in ",
-    "; do ",
-    "; done",
-    ",",
-    "$1",
-];
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 4000,
-        rng_seed: prop::test_runner::RngSeed::Fixed(6),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    #[cfg_attr(target_os = "macos", ignore = "needs bash 4")]
-    fn bash_does_nothing_that_was_not_found(pieces in prop::collection::vec(select(PIECES), 0..9)) {
-        let script = format!("a{}", pieces.concat());
-        if let Ok(parts) = parts(&script) {
-            let (calls, files) = in_bash(&script);
-            for call in calls {
-                let is_it = |part: &Part| matches!(part, Part::Command { words, .. } if could_be(words, &call));
-                prop_assert!(parts.iter().any(is_it), "{script:?} runs {call:?}, not {parts:?}");
-            }
-            let writes = parts.iter().any(|part| matches!(part, Part::Output(_)));
-            prop_assert!(writes || files == 0, "{script:?} writes, unlike {parts:?}");
-        }
-    }
 }
