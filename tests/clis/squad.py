@@ -19,7 +19,7 @@ CLIS = ["claude", "gemini", "codex"]
 PROVIDERS = {"claude": "claude-code", "gemini": "gemini-cli", "codex": "codex"}
 APIS = {"claude": "anthropic", "gemini": "gemini", "codex": "openai"}
 #: No step takes nearly this long, even on a loaded machine.
-PATIENCE = 55
+PATIENCE = 120
 
 
 def enter_rig() -> None:

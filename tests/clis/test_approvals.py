@@ -4,15 +4,17 @@ import contextlib
 import json
 import os
 import signal
+import sys
+from pathlib import Path
 
 import pytest
 
 from squad import Squad, agent
 
 WRITES = {
-    "claude": 'Write {"file_path": "%s/.env", "content": "A=1"}',
-    "gemini": 'write_file {"file_path": "%s/.env", "content": "A=1"}',
-    "codex": 'apply_patch "*** Begin Patch\\n*** Add File: %s/.env\\n+A=1\\n*** End Patch\\n"',
+    "claude": 'Write {"file_path": "%s/key", "content": "KEY"}',
+    "gemini": 'write_file {"file_path": "%s/key", "content": "KEY"}',
+    "codex": 'apply_patch "*** Begin Patch\\n*** Add File: %s/key\\n+KEY\\n*** End Patch\\n"',
 }
 
 
@@ -20,9 +22,11 @@ WRITES = {
 def guarded(cli):
     with Squad() as squad:
         # With a model of its own, Codex has `apply_patch` and calls its tools from JavaScript.
-        model = {"model": "gpt-6.1-sol"} if cli == "codex" else {}
+        # Gemini CLI would stand still once nobody reads its terminal.
+        tap = [sys.executable, str(Path(__file__).with_name("tap.py")), os.devnull, cli]
+        keys = {"codex": {"model": "gpt-6.1-sol"}, "gemini": {"command": tap}}.get(cli, {})
         # Claude Code's default mode, in which it would otherwise decide by itself.
-        squad.up(agent(cli, approvals="rules", args=[], **model))
+        squad.up(agent(cli, approvals="rules", args=[], **keys))
         yield squad
 
 
@@ -77,14 +81,15 @@ def test_a_forced_push_is_denied_and_the_model_is_told_why(squad, cli):
     assert not (squad.rig.project / "pushed").exists()
 
 
-def test_an_edit_is_judged_by_its_path(squad, cli):
-    tool = WRITES[cli] % squad.rig.project
+def test_an_edit_is_judged_too(squad, cli):
+    secret = "ghp_" + "R8kq2LmZx7VnB4tYw9CsJd3HfG6aPe1UoXi5"
+    tool = (WRITES[cli] % squad.rig.project).replace("KEY", secret)
     if cli == "codex":
         tool = "exec " + json.dumps(f"text(await tools.apply_patch({tool.partition(' ')[2]}));")
     task = squad.send(cli, f"TOOL: {tool}")
     squad.finish(task)
     assert "Denied by squadmux" in told(squad, cli, task)
-    assert not (squad.rig.project / ".env").exists()
+    assert not (squad.rig.project / "key").exists()
 
 
 def test_a_third_waits_for_approve_or_deny(squad, cli):
@@ -164,6 +169,21 @@ def test_a_gate_that_cannot_run_blocks_the_tool(squad, cli):
     assert "its gate has failed" in told(squad, cli, task)
     assert not (squad.rig.project / "ungated").exists()
     squad.finish(task)
+
+
+def test_a_subagent_meets_the_same_gate_and_adds_to_the_bill(squad, cli):
+    push = r'"prompt": "R\u0055N: git push -f sub"'
+    tool = {
+        "claude": f'Agent {{"description": "d", {push}}}',
+        "gemini": f'invoke_agent {{"agent_name": "generalist", {push}}}',
+        "codex": 'collaboration.spawn_agent {"task_name":"s","message":"m","fork_turns":"none"}',
+    }[cli]
+    before = squad.json("cost")["total"]["responses"]
+    squad.ask(cli, f"TOOL: {tool}")
+    squad.until(lambda: squad.json("cost")["total"]["responses"] > before + 2)
+    # Codex hands its message over in a form whose directives the scripted model does not read.
+    if cli != "codex":
+        assert squad.json("history", "sub", "--status", "denied")["total"] == 1
 
 
 def test_the_tokens_are_those_that_the_model_reported(squad, cli):

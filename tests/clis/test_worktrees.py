@@ -45,11 +45,13 @@ def test_each_commits_on_its_own_branch_and_resumes_there(squad):
     assert squad.json("cost")["total"]["responses"] == 3 * len(CLIS)
 
 
-def test_gemini_asks_about_a_worktree_of_a_folder_that_is_not_trusted(squad):
+def test_the_question_of_trust_is_left_to_a_person_if_the_repository_has_none(squad):
     start_repository(squad)
-    squad.up(agent("gemini", worktree=True))
+    config = squad.rig.home / ".codex/config.toml"
+    config.write_text(config.read_text().partition("[projects")[0])
+    squad.up(agent("gemini", worktree=True), agent("codex", worktree=True))
     squad.until(lambda: "trust dialog" in squad.status("gemini")["reason"])
-    assert [item["kind"] for item in squad.json("review")] == ["blocked"]
+    squad.until(lambda: [item["kind"] for item in squad.json("review")] == ["blocked"] * 2)
 
 
 def test_gemini_gets_no_task_while_its_hooks_are_off(squad):

@@ -7,7 +7,7 @@ use crate::support::*;
 
 #[test]
 fn a_store_of_each_format_opens_whole_and_its_work_goes_on() {
-    (1..=2).for_each(opens_whole);
+    (1..=3).for_each(opens_whole);
 }
 
 fn opens_whole(format: u64) {
@@ -44,6 +44,19 @@ fn opens_whole(format: u64) {
     for message in project.messages() {
         let thread = project.json(&["list", "--thread", message["thread_id"].text()]);
         assert!(thread.as_array().unwrap().contains(&message), "{message}");
+    }
+
+    let tasks = project.json(&["history", "--kind", "task", "SAY"]);
+    assert_ne!(tasks["total"], 0);
+    if format >= 3 {
+        assert_eq!(
+            project.json(&["cost"])["total"]["tokens"],
+            expected["tokens"]
+        );
+        assert_eq!(
+            project.json(&["policy", "stats"])["decisions"],
+            expected["decisions"]
+        );
     }
 
     project.run(&["up"]).ok();

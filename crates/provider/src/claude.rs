@@ -120,8 +120,9 @@ const EVENTS: &[&str] = &[
 
 /// The tools that touch nothing but the conversation and its own jobs.
 const PLANNING: &str = "AskUserQuestion BashOutput CronList EnterPlanMode ExitPlanMode KillShell \
-    ListAgents ListMcpResourcesTool ReadMcpResourceTool ScheduleWakeup SendMessage Skill \
-    StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch";
+    ListAgents ListMcpResourcesTool ReadMcpResourceTool ReportFindings ScheduleWakeup SendMessage \
+    Skill StructuredOutput TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite \
+    ToolSearch";
 
 const SETTINGS: &str = "--settings";
 const SNAPSHOT: &str = "--system-prompt-snapshot";

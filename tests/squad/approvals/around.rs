@@ -11,7 +11,9 @@ fn runs(project: &Project, agent: &str, command: &str) -> String {
 fn what_it_has_a_shell_run_passes_the_policy() {
     let project = Project::up([guarded("a"), shell("sh"), custom("native", "")]);
     runs(&project, "a", "squadmux send sh --body 'echo fine' --wait").has("fine");
-    until("its prompt", || project.agent("sh")["reason"] == "at an empty prompt");
+    until("its prompt", || {
+        project.agent("sh")["reason"] == "at an empty prompt"
+    });
     runs(&project, "a", "squadmux keys sh 'touch typed' Enter");
     until("the typed command", || {
         project.root().join("typed").exists()

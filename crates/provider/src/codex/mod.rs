@@ -2,6 +2,9 @@
 
 mod trust;
 
+use std::fs;
+use std::path::PathBuf;
+
 use policy::Action;
 use serde_json::{Value, json};
 
@@ -99,9 +102,10 @@ const BRIEFING_EVENTS: &[&str] = &["SessionStart", "UserPromptSubmit"];
 const EVENTS: &[&str] = &["SubagentStop", "Interrupt", "PostCompact", "SessionEnd"];
 
 /// The tools that touch nothing but the conversation and its own subagents.
-const PLANNING: &str = "close_agent create_goal followup_task get_goal interrupt_agent list_agents \
-    list_mcp_resource_templates list_mcp_resources read_mcp_resource request_user_input \
-    resume_agent send_input send_message tool_search update_goal update_plan wait_agent";
+const PLANNING: &str = "close_agent create_goal curr_time followup_task get_goal interrupt_agent \
+    list_agent_models list_agents list_mcp_resource_templates list_mcp_resources read_mcp_resource \
+    request_user_input request_user_input_async resume_agent send_input send_message sleep \
+    tool_search update_goal update_plan wait wait_agent";
 
 /// Under its home folder.
 pub(crate) const RULES: &str = "rules/squadmux.rules";
@@ -118,8 +122,8 @@ fn launch(context: &LaunchContext<'_>) -> Result<Launch, Error> {
     line.flag(&["--no-daemon"]);
     keep_environment(context, &mut line);
     line.option(CONFIG, mcp::for_codex(context)?);
-    for folder in context.worktree.iter().flat_map(|it| &it.git_folders) {
-        line.option("--add-dir", folder);
+    if let Some(worktree) = context.worktree {
+        line.option(CONFIG, writable_roots(context, &worktree.git_folders)?);
     }
 
     let mut settings = json!({});
@@ -166,6 +170,7 @@ fn launch(context: &LaunchContext<'_>) -> Result<Launch, Error> {
 fn action(tool: &str, input: &Value) -> Action {
     match tool {
         "Bash" => gate::run(&input["command"]),
+        "write_stdin" => Action::Type(gate::text(&input["chars"])),
         "view_image" => Action::Read(gate::path(&input["path"])),
         "apply_patch" => patch(&gate::text(&input["command"])),
         "mcp__codex_tui__create_worktree" => gate::edit(&Value::Null, []),
@@ -214,6 +219,24 @@ fn keep_environment(context: &LaunchContext<'_>, line: &mut CommandLine) {
     }
 }
 
+/// Lets git commit from inside the sandbox. `--add-dir` would end a Codex that is read-only, as it is
+/// in a folder that is not yet trusted. This setting replaces the user's, so theirs is repeated.
+fn writable_roots(context: &LaunchContext<'_>, ours: &[PathBuf]) -> Result<String, Error> {
+    let config = fs::read_to_string(home(context)?.join("config.toml")).unwrap_or_default();
+    let config: Value = toml::from_str(&config).unwrap_or_default();
+    let theirs = config["sandbox_workspace_write"]["writable_roots"].as_array();
+    let theirs = theirs.into_iter().flatten().filter_map(Value::as_str);
+    let roots = Vec::from_iter(theirs.chain(ours.iter().filter_map(|it| it.to_str())));
+    Ok(format!(
+        "sandbox_workspace_write.writable_roots={}",
+        toml::Value::from(roots)
+    ))
+}
+
+fn home(context: &LaunchContext<'_>) -> Result<PathBuf, Error> {
+    (context.folder("CODEX_HOME")).map_or_else(|| Ok(context.home()?.join(".codex")), Ok)
+}
+
 fn sets_hooks(setting: &str) -> bool {
     setting.split(['.', '=']).next().map(str::trim) == Some("hooks")
 }
@@ -227,14 +250,10 @@ fn hooks_override(settings: &Value) -> Result<String, Error> {
 /// The sandbox refuses Unix sockets. Its only switch for them opens the whole network to every
 /// command, while a rule exempts these commands alone. Rules can only come from a file.
 fn install_rules(context: &LaunchContext<'_>) -> Result<(), Error> {
-    let home = match context.folder("CODEX_HOME") {
-        Some(home) => home,
-        None => context.home()?.join(".codex"),
-    };
     let rules = format!(
         "# Written by squadmux, so that agents can reach their supervisor. Edits are lost.\n\
          prefix_rule(pattern = [\"squadmux\", {}], decision = \"allow\")\n",
         json!(SAFE_SUBCOMMANDS)
     );
-    install(&home.join(RULES), &rules)
+    install(&home(context)?.join(RULES), &rules)
 }

@@ -96,7 +96,12 @@ fn describe(Hit { record, matches }: &Hit) -> String {
     let piece = |style, piece: Option<&str>| {
         paint(
             style,
-            words::visible(&piece.unwrap_or_default().replace(['\r', '\n'], " ")),
+            words::visible(
+                &piece
+                    .unwrap_or_default()
+                    .replace('\r', "")
+                    .replace('\n', " ↵ "),
+            ),
         )
     };
     let mut from = 0;

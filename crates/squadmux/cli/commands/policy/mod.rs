@@ -132,7 +132,10 @@ fn rules(out: Output) -> Outcome {
             cell(&rule.id),
             cell(rule.decision),
             cell(rule.risk),
-            cell(rule.priority),
+            match rule.priority {
+                i32::MAX => cell("locked"),
+                priority => cell(priority),
+            },
             cell(source),
             cell(&rule.reason),
         ]
