@@ -94,6 +94,11 @@ impl<'a> Board<'a> {
         }
     }
 
+    /// How many wait for approval.
+    pub(super) fn requests(&self) -> usize {
+        self.agents.iter().map(|agent| agent.approvals.len()).sum()
+    }
+
     pub(super) fn project(&self) -> Option<&'a str> {
         self.agents.iter().find_map(|agent| {
             let rest = agent.name.as_str().strip_suffix(&agent.short_name)?;
@@ -119,7 +124,7 @@ pub(super) fn can_retry(message: &Message) -> bool {
 }
 
 /// Each word of the filter must be in some field, whatever its case.
-fn matches(filter: &str, fields: &[&str]) -> bool {
+pub(super) fn matches(filter: &str, fields: &[&str]) -> bool {
     let is_found = |word: &str| fields.iter().any(|it| it.to_lowercase().contains(word));
     filter.to_lowercase().split_whitespace().all(is_found)
 }

@@ -20,14 +20,14 @@ impl<Id> Default for Choice<Id> {
     }
 }
 
-impl<Id: Copy + PartialEq> Choice<Id> {
+impl<Id: Clone + PartialEq> Choice<Id> {
     /// Finds the item in the list as it is now, and goes `by` rows from there.
     pub(super) fn step(&mut self, ids: impl Iterator<Item = Id>, by: isize) {
         let ids = Vec::from_iter(ids);
-        let found = ids.iter().position(|&id| Some(id) == self.id);
+        let found = ids.iter().position(|id| Some(id) == self.id.as_ref());
         let index = found.unwrap_or(self.index).saturating_add_signed(by);
         self.index = index.min(ids.len().saturating_sub(1));
-        self.id = ids.get(self.index).copied();
+        self.id = ids.get(self.index).cloned();
     }
 
     pub(super) fn index(&self) -> usize {

@@ -1,13 +1,15 @@
 //! What the user asks of the squad. Each deed carries its subject, so no later selection can change it.
 
-use protocol::agent::{Action, Agent, Control, State};
-use protocol::message::{Answer, Cancel, Message, Post, Retry};
-use protocol::{AgentId, AgentName, MessageId, Request, limits};
+use protocol::agent::{Action, Agent, State};
+use protocol::approval::Approval;
+use protocol::checkout::Direction;
+use protocol::message::Message;
+use protocol::review::{Item, Kind};
+use protocol::{AgentId, AgentName, ApprovalId, MessageId, visible};
 
 use super::Board;
 use super::board::can_retry;
 use super::keys::Verb;
-use crate::line::Line;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Deed {
@@ -17,35 +19,61 @@ pub(super) enum Deed {
     Cancel(About),
     Retry(About),
     Steer(Who, Action),
+    Approve(Plea),
+    Always(Plea),
+    Deny(Plea),
+    Acknowledge(Entry),
+    /// On this item, or else on the agent's latest work.
+    Comment(Who, Option<String>),
+    Merge(Who, Direction),
+    SendBack(Who, Direction),
+    Propose(Who),
+    Pause(Who),
+    Resume(Who),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Who {
-    id: AgentId,
+    pub(super) id: AgentId,
     name: AgentName,
-    short: String,
+    pub(super) short: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct About {
-    id: MessageId,
-    agent: String,
+    pub(super) id: MessageId,
+    pub(super) agent: String,
     pub(super) text: String,
 }
 
-/// A deed, with what the user has written for it.
+/// A request for approval.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Draft {
-    pub(super) deed: Deed,
-    pub(super) body: Line,
+pub(super) struct Plea {
+    pub(super) id: ApprovalId,
+    pub(super) agent: String,
+    pub(super) summary: String,
+    /// What would allow it from now on.
+    pub(super) rule: Option<String>,
+}
+
+/// An item of the review queue.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Entry {
+    pub(super) id: String,
+    pub(super) agent: String,
 }
 
 /// What a key would act on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Subject<'a> {
     pub(super) agent: Option<&'a Agent>,
     /// The selected message, or the selected agent's last task.
     pub(super) message: Option<&'a Message>,
+    pub(super) item: Option<&'a Item>,
+    /// The item's, while it waits.
+    pub(super) approval: Option<&'a Approval>,
+    /// Of a merge or a sync that has failed.
+    pub(super) setback: Option<Direction>,
 }
 
 impl Deed {
@@ -66,6 +94,28 @@ impl Deed {
             id: message.id,
             agent: board.short(&message.to_agent).into(),
             text: text.clone(),
+        };
+        let branched = || match agent()? {
+            Agent { branch: None, .. } => {
+                Err("This agent has no branch of its own; `worktree: true` gives it one.")
+            }
+            _ => who(),
+        };
+        let plea = || match (subject.item, subject.approval) {
+            (Some(item), Some(approval)) => Ok(Plea {
+                id: approval.id,
+                agent: board.short(&approval.agent).into(),
+                summary: visible(&item.summary),
+                rule: approval.act.suggestion.clone(),
+            }),
+            (Some(item), None) if item.kind == Kind::Approval => Err("This request does not wait."),
+            _ => Err("No request is selected; 4 lists those that wait."),
+        };
+        let item = || match subject.item {
+            Some(item) if matches!(item.kind, Kind::Approval | Kind::Question) => {
+                Err("A request or a question needs an answer.")
+            }
+            item => Ok(item),
         };
         let message = subject.message;
         Ok(match verb {
@@ -93,52 +143,39 @@ impl Deed {
                 Self::Steer(who()?, Action::Start { fresh: false })
             }
             Verb::Stop => Self::Steer(who()?, Action::Stop),
+            Verb::Approve => Self::Approve(plea()?),
+            Verb::Always if plea()?.rule.is_none() => {
+                return Err("No narrow rule would allow this; A approves it once.".into());
+            }
+            Verb::Always => Self::Always(plea()?),
+            Verb::Deny => Self::Deny(plea()?),
+            Verb::Acknowledge => {
+                let item = item()?.ok_or("No item is selected; 4 lists them.")?;
+                Self::Acknowledge(Entry {
+                    id: item.id.clone(),
+                    agent: board.short(&item.agent).into(),
+                })
+            }
+            Verb::Comment => Self::Comment(who()?, item()?.map(|item| item.id.clone())),
+            Verb::Merge(direction) => Self::Merge(branched()?, direction),
+            Verb::SendBack => {
+                let direction = (subject.setback)
+                    .ok_or("Only a conflict or a failed check that is in sight is sent back.")?;
+                Self::SendBack(who()?, direction)
+            }
+            Verb::Propose => Self::Propose(branched()?),
+            Verb::Pause if agent()?.status == State::Paused => Self::Resume(who()?),
+            Verb::Pause => Self::Pause(who()?),
         })
     }
 
-    /// Such as `restart`.
-    pub(super) fn verb(&self) -> &'static str {
-        self.words().0
-    }
-
-    fn words(&self) -> (&'static str, &'static str) {
+    /// Its agent, if it may take minutes.
+    pub(super) fn job(&self) -> Option<&Who> {
         match self {
-            Self::Send(_) => ("send", "Sent to"),
-            Self::Reply(_) => ("reply", "Replied to"),
-            Self::Cancel(_) => ("cancel", "Cancelled"),
-            Self::Retry(_) => ("retry", "Queued again:"),
-            Self::Steer(_, Action::Stop) => ("stop", "Stopped"),
-            Self::Steer(_, Action::Start { .. }) => ("start", "Started"),
-            Self::Steer(_, Action::Restart { .. }) => ("restart", "Restarted"),
-            Self::Steer(_, Action::Interrupt) => ("interrupt", "Interrupted"),
-            Self::Steer(_, Action::Freeze) => ("freeze", "Froze"),
-            Self::Steer(_, Action::Unfreeze) => ("unfreeze", "Unfroze"),
-        }
-    }
-
-    /// Such as `backend`, or `3f2a91c0 for backend`.
-    pub(super) fn object(&self) -> String {
-        match self {
-            Self::Send(who) | Self::Steer(who, _) => who.short.clone(),
-            Self::Reply(about) => about.agent.clone(),
-            Self::Cancel(it) | Self::Retry(it) => format!("{} for {}", it.id.short(), it.agent),
-        }
-    }
-
-    pub(super) fn done(&self) -> String {
-        format!("{} {}.", self.words().1, self.object())
-    }
-
-    /// What to know before agreeing, if the deed is one to confirm.
-    pub(super) fn warning(&self) -> Option<&str> {
-        match self {
-            Self::Cancel(about) | Self::Retry(about) => Some(&about.text),
-            Self::Steer(_, Action::Restart { .. }) => {
-                Some("Its process ends and starts again. An open task is cut off.")
-            }
-            Self::Steer(_, Action::Stop) => {
-                Some("Its process ends, and an open task is cut off. Its queue is kept.")
-            }
+            Self::Merge(who, _)
+            | Self::SendBack(who, _)
+            | Self::Propose(who)
+            | Self::Pause(who) => Some(who),
             _ => None,
         }
     }
@@ -148,43 +185,9 @@ impl Deed {
         match (self, other) {
             (Self::Send(one), Self::Send(other)) => one.name == other.name,
             (Self::Reply(one), Self::Reply(other)) => one.id == other.id,
+            (Self::Deny(one), Self::Deny(other)) => one.id == other.id,
+            (Self::Comment(one, _), Self::Comment(other, _)) => one.name == other.name,
             _ => false,
         }
-    }
-}
-
-impl Draft {
-    /// Fails if the subject is no longer the one that the user saw.
-    pub(super) fn request(&self, board: &Board) -> Result<Request, String> {
-        let body = || {
-            let body = self.body.text();
-            limits::check_body(body).map_err(|error| error.message)?;
-            Ok::<_, String>(body.to_owned())
-        };
-        // Another agent may have taken the name.
-        let name = |who: &Who| match board.agent(who.id) {
-            Some(agent) => Ok(agent.name.to_string()),
-            None => Err(format!("{} has left the squad", who.short)),
-        };
-        Ok(match &self.deed {
-            Deed::Send(who) => Request::from(Post {
-                agent: name(who)?,
-                body: body()?,
-                ..Post::default()
-            }),
-            Deed::Reply(About { id, agent, text }) => {
-                if board.message(*id).and_then(|it| it.question.as_ref()) != Some(text) {
-                    return Err(format!("{agent} no longer asks this"));
-                }
-                let (id, body) = (id.to_string(), body()?);
-                Answer { id, body }.into()
-            }
-            Deed::Cancel(About { id, .. }) => Cancel { id: id.to_string() }.into(),
-            Deed::Retry(About { id, .. }) => Retry { id: id.to_string() }.into(),
-            Deed::Steer(who, action) => {
-                let (agent, action) = (Some(name(who)?), *action);
-                Control { agent, action }.into()
-            }
-        })
     }
 }

@@ -1,13 +1,12 @@
-//! The prompts that take all keys while they are open, and the answers to what they ask.
+//! The prompts that take all keys while they are open.
 
 use mux::{Key, KeyCode};
-use protocol::agent::{Action as Steering, Agent, State};
-use protocol::message::Message;
-use protocol::{Code, Error, limits};
-use serde_json::Value;
+use protocol::limits;
 
-use super::deed::{Deed, Draft};
-use super::keys::Verb;
+use super::deed::Deed;
+use super::draft::Draft;
+use super::errand::Purpose;
+use super::keys::{self, Command, Verb};
 use super::{Action, Board, Dashboard, Notice};
 use crate::line::Line;
 
@@ -16,25 +15,13 @@ const DRAFTS: usize = 32;
 
 pub(super) enum Dialog {
     Filter,
+    Search,
     Compose(Draft),
     Confirm(Draft),
-    Help,
+    /// From this row.
+    Help(usize),
     /// Why the user is here unasked.
     Arrival(String),
-}
-
-/// What a request was for. It comes back with the answer, so several can be under way.
-#[derive(Debug)]
-pub(crate) struct Errand(Purpose);
-
-#[derive(Debug)]
-enum Purpose {
-    Read,
-    Do(Box<Draft>),
-}
-
-impl Errand {
-    pub(super) const READ: Self = Self(Purpose::Read);
 }
 
 impl Dashboard {
@@ -49,11 +36,24 @@ impl Dashboard {
     pub(super) fn begin(&mut self, verb: Verb, board: &Board) -> Option<Action> {
         let deed = Deed::new(verb, self.subject(board), board);
         let deed = deed.map_err(|why| self.complain(why)).ok()?;
+        if let Some(job) = deed.job().and_then(|who| self.running_job(who.id)) {
+            self.complain(format!("Wait for {}'s {} to end.", job.who.short, job.verb));
+            return None;
+        }
+        if let Deed::Approve(plea) | Deed::Always(plea) = &deed
+            && self.queue.seen != Some(plea.id)
+        {
+            self.queue.is_full = true;
+            self.notice = Some(Notice::Plain(
+                "Not approved: first read it to its end.".into(),
+            ));
+            return None;
+        }
         let kept = (self.drafts.iter()).rposition(|it| it.deed.shares_draft(&deed));
         let body = kept.map_or_else(Line::default, |index| self.drafts.remove(index).body);
         let draft = Draft { deed, body };
         self.dialog = Some(match draft.deed {
-            Deed::Send(_) | Deed::Reply(_) => Dialog::Compose(draft),
+            _ if draft.deed.prompt().is_some() => Dialog::Compose(draft),
             _ if draft.deed.warning().is_some() => Dialog::Confirm(draft),
             _ => return self.submit(draft, board),
         });
@@ -64,10 +64,19 @@ impl Dashboard {
         let name = key.to_string();
         let gives_up = matches!(name.as_str(), "Escape" | "C-c" | "C-g");
         match dialog {
-            Dialog::Help => {}
+            Dialog::Help(first) => {
+                if let Some(Command::Row(way)) = keys::command(key).filter(|_| self.map.cuts_help) {
+                    self.dialog = Some(Dialog::Help(first.saturating_add_signed(way)));
+                }
+            }
             Dialog::Arrival(_) if gives_up || name == "Enter" => {}
             Dialog::Arrival(_) => self.dialog = Some(dialog),
-            Dialog::Confirm(draft) if name == "y" => return self.submit(draft, board),
+            Dialog::Confirm(draft) if name == "y" => match &draft.deed {
+                Deed::Always(plea) if self.queue.seen_rule != Some(plea.id) => {
+                    self.complain("Not approved: the whole rule was not in sight.".into());
+                }
+                _ => return self.submit(draft, board),
+            },
             Dialog::Confirm(_) => {}
             Dialog::Filter => {
                 if gives_up {
@@ -78,10 +87,16 @@ impl Dashboard {
                 }
                 self.settle(board);
             }
+            Dialog::Search if gives_up => self.records.edit(|query| *query = Line::default()),
+            Dialog::Search if key.code == KeyCode::Enter => {}
+            Dialog::Search => {
+                self.records.edit(|query| _ = query.key(key));
+                self.dialog = Some(dialog);
+            }
             Dialog::Compose(draft) if name == "Enter" => return self.submit(draft, board),
             Dialog::Compose(draft) if gives_up => {
                 if let Some(hint) = self.keep(draft) {
-                    self.notice = Some(Notice::Plain(hint.into()));
+                    self.notice = Some(Notice::Plain(hint));
                 }
             }
             Dialog::Compose(mut draft) => {
@@ -99,6 +114,8 @@ impl Dashboard {
     pub(crate) fn paste(&mut self, text: &str) {
         if let Some(Dialog::Filter) = self.dialog {
             self.filter.paste(text);
+        } else if let Some(Dialog::Search) = self.dialog {
+            self.records.edit(|query| query.paste(text));
         } else if let Some(Dialog::Compose(draft)) = &mut self.dialog
             && !draft.body.insert(text)
         {
@@ -110,12 +127,16 @@ impl Dashboard {
         let (verb, object) = (draft.deed.verb(), draft.deed.object());
         match draft.request(board) {
             Ok(request) => {
-                self.notice = Some(Notice::Plain(format!("{object}: {verb}…")));
-                Some(Action::Ask(request, Errand(Purpose::Do(draft.into()))))
+                match draft.deed.job() {
+                    Some(who) => self.begin_job(who.clone(), verb, board.now),
+                    None => self.notice = Some(Notice::Plain(format!("{object}: {verb}…"))),
+                }
+                self.queue.is_full = false;
+                Some(Purpose::Do(draft.into()).ask(request))
             }
             Err(why) => {
                 self.complain(format!("Cannot {verb}: {why}."));
-                if matches!(draft.deed, Deed::Send(_) | Deed::Reply(_)) {
+                if draft.deed.prompt().is_some() {
                     self.dialog = Some(Dialog::Compose(draft));
                 }
                 None
@@ -123,60 +144,13 @@ impl Dashboard {
         }
     }
 
-    pub(crate) fn answered(&mut self, errand: Errand, answer: Result<Value, Error>) {
-        match (errand.0, answer) {
-            (Purpose::Read, Ok(value)) => {
-                if let Some(reading) = &mut self.reading
-                    && let Ok(whole) = serde_json::from_value::<Message>(value)
-                    && whole.id == reading.message.id
-                {
-                    reading.message = whole;
-                }
-            }
-            (Purpose::Read, Err(error)) => {
-                self.complain(format!("A long text may be cut short here: {error}"));
-            }
-            (Purpose::Do(draft), Ok(value)) => match stillborn(&draft.deed, value) {
-                Some(Agent {
-                    short_name, reason, ..
-                }) => self.complain(format!("{short_name} did not start: {reason}")),
-                // A failure stays in sight until a key has been pressed.
-                None if matches!(self.notice, Some(Notice::Bad(_))) => {}
-                None => self.notice = Some(Notice::Good(draft.deed.done())),
-            },
-            // The prompt stays closed: it would take keys that are meant as commands.
-            (Purpose::Do(draft), Err(error)) => {
-                let verb = draft.deed.verb();
-                let what = match error.code {
-                    Code::Disconnected => format!("The {verb} may or may not have worked"),
-                    _ => format!("Cannot {verb}"),
-                };
-                let hint = self.keep(*draft).unwrap_or_default();
-                self.complain(format!("{what}: {error}. {hint}"));
-            }
-        }
-    }
-
     /// Keeps a text for the next prompt of its kind, and returns how to get it back.
-    fn keep(&mut self, draft: Draft) -> Option<&'static str> {
-        let hint = match draft.deed {
-            _ if draft.body.text().is_empty() => return None,
-            Deed::Reply(_) => "Your text is kept: r opens it again.",
-            _ => "Your text is kept: s opens it again.",
-        };
+    pub(super) fn keep(&mut self, draft: Draft) -> Option<String> {
+        let (_, key) = (draft.deed.prompt()).filter(|_| !draft.body.text().is_empty())?;
         if self.drafts.len() == DRAFTS {
             self.drafts.remove(0);
         }
         self.drafts.push(draft);
-        Some(hint)
+        Some(format!("Your text is kept: {key} opens it again."))
     }
-}
-
-/// The agent that `deed` was to start, if the answer says that it is not running.
-fn stillborn(deed: &Deed, answer: Value) -> Option<Agent> {
-    let Deed::Steer(_, Steering::Start { .. } | Steering::Restart { .. }) = deed else {
-        return None;
-    };
-    let agents: Vec<Agent> = serde_json::from_value(answer).ok()?;
-    (agents.into_iter()).find(|it| matches!(it.status, State::Dead | State::Restarting))
 }

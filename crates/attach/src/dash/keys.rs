@@ -1,6 +1,7 @@
 //! What each key does. The table uses tmux's names for keys.
 
 use mux::Key;
+use protocol::checkout::Direction;
 
 use super::Page;
 
@@ -18,10 +19,13 @@ pub(super) enum Command {
     /// An agent's terminal, or all of a message.
     Open,
     Attach,
+    Diff,
+    /// Of a job.
+    Outcome,
     Act(Verb),
     Filter,
     Help,
-    /// Out of a message, or else out of the filter.
+    /// Out of what covers the page, or else out of the filter.
     Back,
     Quit,
 }
@@ -38,6 +42,17 @@ pub(super) enum Verb {
     Freeze,
     /// Or start.
     Stop,
+    Approve,
+    /// Approves, and adds a rule.
+    Always,
+    Deny,
+    Acknowledge,
+    Comment,
+    Merge(Direction),
+    SendBack,
+    Propose,
+    /// Or resume.
+    Pause,
 }
 
 const KEYS: &[(&str, Command)] = &[
@@ -53,6 +68,10 @@ const KEYS: &[(&str, Command)] = &[
     ("1", Command::Show(Page::Agents)),
     ("2", Command::Show(Page::Messages)),
     ("3", Command::Show(Page::Tiles)),
+    ("4", Command::Show(Page::Review)),
+    ("5", Command::Show(Page::History)),
+    ("6", Command::Show(Page::Cost)),
+    ("7", Command::Show(Page::Policy)),
     ("Tab", Command::Turn(1)),
     ("BTab", Command::Turn(-1)),
     ("Enter", Command::Open),
@@ -64,6 +83,19 @@ const KEYS: &[(&str, Command)] = &[
     ("R", Command::Act(Verb::Restart)),
     ("f", Command::Act(Verb::Freeze)),
     ("x", Command::Act(Verb::Stop)),
+    // Not y, which a finger may press once too often.
+    ("A", Command::Act(Verb::Approve)),
+    ("+", Command::Act(Verb::Always)),
+    ("D", Command::Act(Verb::Deny)),
+    ("e", Command::Act(Verb::Acknowledge)),
+    ("C", Command::Act(Verb::Comment)),
+    ("d", Command::Diff),
+    ("m", Command::Act(Verb::Merge(Direction::IntoBase))),
+    ("u", Command::Act(Verb::Merge(Direction::FromBase))),
+    ("b", Command::Act(Verb::SendBack)),
+    ("P", Command::Act(Verb::Propose)),
+    ("p", Command::Act(Verb::Pause)),
+    ("v", Command::Outcome),
     ("/", Command::Filter),
     ("? F1", Command::Help),
     ("Escape", Command::Back),

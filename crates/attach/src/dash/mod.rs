@@ -7,10 +7,20 @@ mod board;
 mod choice;
 mod deed;
 mod dialog;
+mod draft;
+mod errand;
+mod feed;
+mod job;
 mod keys;
+mod obey;
+mod pager;
+mod records;
+mod review;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod view;
+mod wording;
 
 use jiff::Timestamp;
 use mux::{Button, Key, Mouse, MouseAction};
@@ -20,14 +30,18 @@ use protocol::{AgentId, MessageId, Request};
 use ratatui::layout::{Position, Rect};
 
 pub(crate) use board::Board;
-pub(crate) use dialog::Errand;
+pub(crate) use errand::Errand;
 
-use crate::attention::needs_person;
 use crate::line::Line;
 use choice::Choice;
-use deed::{Draft, Subject};
 use dialog::Dialog;
+use draft::Draft;
+use errand::Purpose;
+use job::Job;
 use keys::Command;
+use pager::Pager;
+use records::Records;
+use review::Queue;
 
 #[derive(Debug)]
 pub(crate) enum Action {
@@ -55,6 +69,13 @@ pub(crate) struct Dashboard {
     message: Choice<MessageId>,
     /// It covers the page.
     reading: Option<Reading>,
+    /// And this covers that.
+    pager: Option<Pager>,
+    queue: Queue,
+    records: Records,
+    jobs: Vec<Job>,
+    /// Counts keys and clicks, so that a late answer knows whether the user has moved on.
+    inputs: u64,
     filter: Line,
     dialog: Option<Dialog>,
     drafts: Vec<Draft>,
@@ -69,10 +90,27 @@ enum Page {
     Agents,
     Messages,
     Tiles,
+    Review,
+    History,
+    Cost,
+    Policy,
 }
 
 impl Page {
-    const ALL: [Self; 3] = [Self::Agents, Self::Messages, Self::Tiles];
+    const ALL: [Self; 7] = [
+        Self::Agents,
+        Self::Messages,
+        Self::Tiles,
+        Self::Review,
+        Self::History,
+        Self::Cost,
+        Self::Policy,
+    ];
+
+    /// Whether it tells of the past, and has nothing to filter or act on.
+    fn is_record(self) -> bool {
+        matches!(self, Self::History | Self::Cost | Self::Policy)
+    }
 }
 
 /// One message, in full.
@@ -97,13 +135,16 @@ struct Map {
     /// Items side by side, and items in sight.
     across: usize,
     in_sight: usize,
+    cuts_help: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Spot {
     Page(Page),
     Agent(AgentId),
     Message(MessageId),
+    Item(String),
+    Hit(usize),
 }
 
 impl Dashboard {
@@ -115,7 +156,7 @@ impl Dashboard {
     }
 
     pub(crate) fn key(&mut self, key: Key, board: &Board) -> Option<Action> {
-        self.notice = None;
+        (self.notice, self.inputs) = (None, self.inputs + 1);
         // A selection that has gone is left for the next picture to replace: nobody has seen its heir.
         if self.agent.id.is_none() {
             self.settle(board);
@@ -134,10 +175,24 @@ impl Dashboard {
             MouseAction::WheelDown => Command::Row(1),
             MouseAction::Press(Button::Left) => {
                 let at = Position::new(mouse.col, mouse.row);
-                match self.map.spots.iter().find(|it| it.0.contains(at))?.1 {
+                match self
+                    .map
+                    .spots
+                    .iter()
+                    .find(|it| it.0.contains(at))?
+                    .1
+                    .clone()
+                {
                     Spot::Page(page) => Command::Show(page),
                     Spot::Agent(id) if self.agent.id.replace(id) == Some(id) => Command::Open,
                     Spot::Agent(_) => Command::Show(self.page),
+                    Spot::Item(id) if self.queue.choice.id.as_ref() == Some(&id) => Command::Open,
+                    Spot::Item(id) => {
+                        self.queue.choice.id = Some(id);
+                        Command::Row(0)
+                    }
+                    Spot::Hit(at) if self.records.hit.id.replace(at) == Some(at) => Command::Open,
+                    Spot::Hit(_) => Command::Row(0),
                     Spot::Message(id) => {
                         let was_selected = self.message.id.replace(id) == Some(id);
                         match was_selected && self.page == Page::Messages {
@@ -149,92 +204,8 @@ impl Dashboard {
             }
             _ => return None,
         };
-        self.notice = None;
+        (self.notice, self.inputs) = (None, self.inputs + 1);
         self.obey(command, board)
-    }
-
-    fn obey(&mut self, command: Command, board: &Board) -> Option<Action> {
-        let (across, in_sight) = (self.map.across.max(1), self.map.in_sight.max(1));
-        match command {
-            Command::Row(way) => self.step(way * across as isize, board),
-            Command::Column(way) if self.page == Page::Tiles => self.step(way, board),
-            Command::Column(_) => {}
-            Command::Screenful(way) => self.step(way * in_sight as isize, board),
-            Command::First => self.step(isize::MIN, board),
-            Command::Last => self.step(isize::MAX, board),
-            Command::NextNeedy => self.next_needy(board),
-            Command::Show(page) => (self.page, self.reading) = (page, None),
-            Command::Turn(way) => {
-                let index = (self.page as isize + way).rem_euclid(Page::ALL.len() as isize);
-                (self.page, self.reading) = (Page::ALL[index as usize], None);
-            }
-            Command::Open if self.page == Page::Messages => {
-                let message = self.subject(board).message.cloned();
-                self.reading = self.reading.take().or(message.map(|message| Reading {
-                    message,
-                    fetched: None,
-                    scroll: 0,
-                }));
-            }
-            Command::Open | Command::Attach => match self.subject(board).agent {
-                Some(agent) => return Some(Action::Attach(agent.name.to_string())),
-                None => self.complain("No agent is selected.".into()),
-            },
-            Command::Act(verb) => return self.begin(verb, board),
-            Command::Filter => (self.dialog, self.reading) = (Some(Dialog::Filter), None),
-            Command::Help => self.dialog = Some(Dialog::Help),
-            Command::Back | Command::Quit if self.reading.is_some() => self.reading = None,
-            Command::Back => self.filter = Line::default(),
-            Command::Quit => return Some(Action::Quit),
-        }
-        self.reading.as_mut()?.fetch(board)
-    }
-
-    fn step(&mut self, by: isize, board: &Board) {
-        let filter = self.filter.text();
-        match (&mut self.reading, self.page) {
-            (Some(reading), _) => reading.scroll = reading.scroll.saturating_add_signed(by),
-            (_, Page::Messages) => {
-                (self.message).step(board.messages(filter).iter().map(|it| it.id), by);
-            }
-            _ => (self.agent).step(board.roster(filter).iter().map(|it| it.id), by),
-        }
-    }
-
-    /// Brings both selections up to date with their lists.
-    fn settle(&mut self, board: &Board) {
-        let filter = self.filter.text();
-        (self.agent).step(board.roster(filter).iter().map(|it| it.id), 0);
-        (self.message).step(board.messages(filter).iter().map(|it| it.id), 0);
-    }
-
-    fn next_needy(&mut self, board: &Board) {
-        let mut needy = board.roster("");
-        needy.retain(|agent| needs_person(agent));
-        let here = needy.iter().position(|it| Some(it.id) == self.agent.id);
-        let next = here.and_then(|index| needy.get(index + 1));
-        let Some(next) = next.or(needy.first()) else {
-            self.notice = Some(Notice::Good("Nobody needs you.".into()));
-            return;
-        };
-        (self.agent.id, self.filter, self.reading) = (Some(next.id), Line::default(), None);
-        if self.page == Page::Messages {
-            self.page = Page::Agents;
-        }
-    }
-
-    fn subject<'a>(&'a self, board: &Board<'a>) -> Subject<'a> {
-        if self.page != Page::Messages {
-            let agent = self.agent.id.and_then(|id| board.agent(id));
-            let message = agent.and_then(|agent| board.last_task(agent));
-            return Subject { agent, message };
-        }
-        let message = match &self.reading {
-            Some(Reading { message, .. }) => board.message(message.id).or(Some(message)),
-            None => self.message.id.and_then(|id| board.message(id)),
-        };
-        let agent = message.and_then(|message| board.named(&message.to_agent));
-        Subject { agent, message }
     }
 
     fn complain(&mut self, words: String) {
@@ -243,6 +214,14 @@ impl Dashboard {
 }
 
 impl Reading {
+    fn new(message: Message) -> Self {
+        Self {
+            message,
+            fetched: None,
+            scroll: 0,
+        }
+    }
+
     /// The flow's copy, while that is newer.
     fn latest<'a>(&'a self, board: &Board<'a>) -> &'a Message {
         let listed = board.message(self.message.id);
@@ -253,6 +232,6 @@ impl Reading {
     fn fetch(&mut self, board: &Board) -> Option<Action> {
         let (id, version) = (self.message.id.to_string(), self.latest(board).updated_at);
         let is_stale = self.fetched.replace(version) != Some(version);
-        is_stale.then(|| Action::Ask(Get { id }.into(), Errand::READ))
+        is_stale.then(|| Purpose::Read.ask(Get { id }))
     }
 }

@@ -107,6 +107,9 @@ impl Ui {
         }
         self.previews = drawn.previews.iter().map(|&(pane, _)| pane).collect();
         canvas.cursor = drawn.cursor;
+        for action in self.with_dashboard(|it, board| it.wants(board)) {
+            self.serve_dashboard(action);
+        }
     }
 
     fn draw_status(&mut self, canvas: &mut Canvas) {

@@ -14,8 +14,14 @@ impl Ui {
         match message {
             FromSupervisor::Scene(scene) if self.is_mistaken(&scene) => self.disown(scene),
             FromSupervisor::Scene(scene) => self.set_scene(scene),
-            FromSupervisor::Agents(agents) => self.world.agents = agents,
-            FromSupervisor::Flow(flow) => self.world.flow = flow,
+            FromSupervisor::Agents(agents) => {
+                self.world.agents = agents;
+                self.dashboard.stir();
+            }
+            FromSupervisor::Flow(flow) => {
+                self.world.flow = flow;
+                self.dashboard.stir();
+            }
             FromSupervisor::Paint(paint) => self.world.paint(paint, self.now),
             FromSupervisor::Snapshot(pane, size, bytes) => self.open_copy(pane, size, &bytes),
             FromSupervisor::Bell(_) => self.output.sequences.push(BELL),

@@ -151,11 +151,16 @@ impl Ui {
         &mut self,
         input: impl FnOnce(&mut Dashboard, &Board) -> Option<Action>,
     ) {
-        match self.with_dashboard(input) {
-            None => {}
-            Some(Action::Attach(target)) => self.show(Some(target)),
-            Some(Action::Ask(request, errand)) => self.ask_for_dashboard(request, errand),
-            Some(Action::Quit) => self.quit(),
+        if let Some(action) = self.with_dashboard(input) {
+            self.serve_dashboard(action);
+        }
+    }
+
+    pub(super) fn serve_dashboard(&mut self, action: Action) {
+        match action {
+            Action::Attach(target) => self.show(Some(target)),
+            Action::Ask(request, errand) => self.ask_for_dashboard(request, errand),
+            Action::Quit => self.quit(),
         }
     }
 

@@ -1,16 +1,15 @@
 //! The top row, which says who needs a person, and the bottom row, which says what keys do.
 
-use protocol::agent::Agent;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 
 use super::Frame;
-use super::text::{columns, excerpt, gist, glyph, put, put_lines, put_right, width};
+use super::hints::hint;
+use super::text::{age, columns, excerpt, gist, glyph, put, put_lines, put_right, width};
 use crate::attention::{BADGE, Sign, needs_person};
-use crate::dash::deed::Deed;
 use crate::dash::dialog::Dialog;
-use crate::dash::keys::Verb;
+use crate::dash::job::Job;
 use crate::dash::{Board, Dashboard, Notice, Page, Spot};
 
 impl Dashboard {
@@ -27,31 +26,82 @@ impl Dashboard {
         .x;
         rest = columns(rest, end - rest.x)[1];
 
-        for (number, page) in (1..).zip(Page::ALL) {
-            let mut name = format!("{page:?}");
-            if page == Page::Tiles && pages.1 > 1 {
-                name += &format!(" {}/{}", pages.0, pages.1);
-            }
-            let name = match page == self.page {
-                true => name.bold().underlined(),
-                false => name.into(),
-            };
-            let tab = Line::from(vec![format!("  {number} ").dim(), name]);
-            if width(&tab) < rest.width {
-                self.map
-                    .spots
-                    .push((columns(rest, width(&tab))[0], Spot::Page(page)));
-                rest = put(frame.buffer, rest, tab);
-            }
-        }
-
-        if board.read_only && rest.width > 12 {
+        if board.read_only && rest.width > 24 {
             rest = put_right(frame.buffer, rest, "read-only  ".bold());
+        }
+        for (page, tab) in self.tabs(pages, rest.width) {
+            let own = columns(rest, width(&tab))[0];
+            self.map.spots.push((own, Spot::Page(page)));
+            rest = put(frame.buffer, rest, tab);
         }
         let censuses = [true, false].map(|has_words| census(board, has_words));
         if let Some(census) = censuses.into_iter().find(|it| width(it) + 2 <= rest.width) {
             put_right(frame.buffer, rest, census);
         }
+    }
+
+    /// As many names as fit: all, those of the pages that are akin to this one, or its own.
+    fn tabs(&self, pages: (usize, usize), room: u16) -> Vec<(Page, Line<'static>)> {
+        let tab = |page: Page, is_named: bool| {
+            let mut name = format!(" {page:?}");
+            if page == Page::Tiles && pages.1 > 1 {
+                name += &format!(" {}/{}", pages.0, pages.1);
+            }
+            let name = match page == self.page {
+                true => vec![" ".into(), name.split_off(1).bold().underlined()],
+                false => Vec::from_iter(is_named.then(|| name.into())),
+            };
+            let number = format!("  {}", page as u8 + 1).dim();
+            (page, Line::from_iter([number].into_iter().chain(name)))
+        };
+        let is_akin = |page: &Page| page.is_record() == self.page.is_record();
+        let choices = [
+            Vec::from(Page::ALL.map(|page| tab(page, true))),
+            Vec::from(Page::ALL.map(|page| tab(page, is_akin(&page)))),
+            Vec::from_iter(
+                Page::ALL
+                    .into_iter()
+                    .filter(is_akin)
+                    .map(|it| tab(it, true)),
+            ),
+            Vec::from(Page::ALL.map(|page| tab(page, false))),
+            vec![tab(self.page, true)],
+        ];
+        let fits =
+            |tabs: &Vec<(Page, Line)>| tabs.iter().map(|it| width(&it.1)).sum::<u16>() < room;
+        choices.into_iter().find(fits).unwrap_or_default()
+    }
+
+    /// The rows above the bottom one, for what no key makes go away.
+    pub(super) fn news(&self, board: &Board) -> Vec<Line<'static>> {
+        let requests = match board.requests() {
+            _ if self.page == Page::Review && self.pager.is_none() && self.reading.is_none() => {
+                None
+            }
+            0 => None,
+            1 => Some(" 1 request waits for approval ".into()),
+            count => Some(format!(" {count} requests wait for approval ")),
+        };
+        let requests = requests.map(|words| {
+            let mut line = Line::from(vec![" ".into(), Span::styled(words, BADGE)]);
+            line.extend(hint("4", "review"));
+            line
+        });
+        let job = |job: &Job| {
+            let name = format!("{}: ", gist(&job.who.short)).bold();
+            let Some(end) = &job.end else {
+                let words = format!("{} under way, {}", job.verb, age(job.since, board.now));
+                return Line::from(vec![" ◌ ".cyan(), name, words.into()]);
+            };
+            let mark = if end.is_good {
+                " ✓ ".green()
+            } else {
+                " ✗ ".red().bold()
+            };
+            let words = gist(&end.summary).into();
+            Line::from(vec![mark, "v ".bold(), "view  ".dim(), name, words])
+        };
+        Vec::from_iter(requests.into_iter().chain(self.jobs.iter().map(job)))
     }
 
     /// The rows that tell how the last request went.
@@ -77,9 +127,14 @@ impl Dashboard {
     }
 
     pub(super) fn draw_footer(&self, frame: &mut Frame, area: Rect, notice: Vec<Line>) {
-        if let Some(Dialog::Filter) = self.dialog {
-            let rest = put(frame.buffer, area, " Filter: ".bold());
-            let (words, cursor) = self.filter.window(rest.width);
+        let prompt = match self.dialog {
+            Some(Dialog::Filter) => Some((" Filter: ", &self.filter)),
+            Some(Dialog::Search) => Some((" Search: ", &self.records.query)),
+            _ => None,
+        };
+        if let Some((prompt, line)) = prompt {
+            let rest = put(frame.buffer, area, prompt.bold());
+            let (words, cursor) = line.window(rest.width);
             put(frame.buffer, rest, words);
             frame.drawn.cursor = (!rest.is_empty()).then_some((rest.y, rest.x + cursor));
             return;
@@ -90,7 +145,7 @@ impl Dashboard {
         let mut rest = area;
         if self.dialog.is_none() {
             rest = put_right(frame.buffer, rest, hint("?", "help"));
-            if !self.filter.text().is_empty() {
+            if !self.filter.text().is_empty() && !self.page.is_record() {
                 let filter = format!(" /{} ", gist(self.filter.text())).reversed();
                 let end = put(frame.buffer, columns(rest, rest.width / 3)[0], filter).x;
                 rest = columns(rest, end - rest.x)[1];
@@ -102,59 +157,6 @@ impl Dashboard {
             }
         }
     }
-
-    /// Only the keys that would do something now, the likeliest first.
-    fn hints(&self, board: &Board) -> Vec<Line<'static>> {
-        match &self.dialog {
-            Some(Dialog::Compose(_)) => {
-                return vec![
-                    hint("Enter", "send"),
-                    hint("Alt-Enter", "new line"),
-                    hint("Esc", "keep for later"),
-                ];
-            }
-            Some(Dialog::Help) => return vec![hint("any key", "goes back")],
-            Some(_) => return Vec::new(),
-            None => {}
-        }
-        let subject = self.subject(board);
-        let mut hints = Vec::new();
-        if self.reading.is_some() {
-            hints.extend([hint("Esc", "back"), hint("↑↓", "scroll")]);
-        } else {
-            hints.extend((!self.filter.text().is_empty()).then(|| hint("Esc", "clear")));
-            hints.extend(match self.page {
-                Page::Messages => subject.message.map(|_| hint("Enter", "read")),
-                _ => subject.agent.map(|_| hint("Enter", "attach")),
-            });
-        }
-        let is_other = |agent: &&Agent| self.agent.id != Some(agent.id);
-        if self.page != Page::Messages && board.agents.iter().filter(is_other).any(needs_person) {
-            hints.push(hint("n", "next"));
-        }
-        let mut verbs = vec![
-            ("r", Verb::Reply),
-            ("s", Verb::Send),
-            ("t", Verb::Retry),
-            ("c", Verb::Cancel),
-        ];
-        if self.page != Page::Messages {
-            verbs.extend([("x", Verb::Stop), ("f", Verb::Freeze), ("R", Verb::Restart)]);
-        }
-        let apt = |(key, verb)| Some(hint(key, Deed::new(verb, subject, board).ok()?.verb()));
-        hints.extend(verbs.into_iter().filter_map(apt));
-        if self.page == Page::Messages && subject.agent.is_some() {
-            hints.push(hint("a", "attach"));
-        }
-        if self.reading.is_none() {
-            hints.extend([hint("/", "filter"), hint("q", "quit")]);
-        }
-        hints
-    }
-}
-
-pub(super) fn hint(key: &str, what: &str) -> Line<'static> {
-    Line::from(vec![format!(" {key} ").bold(), format!("{what} ").dim()])
 }
 
 /// The one thing to take from a glance. It is the last to give up its room.

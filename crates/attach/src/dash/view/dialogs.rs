@@ -1,41 +1,21 @@
-//! The editor of a message, the confirmation, and the list of keys.
+//! The editor of a message, and the confirmation.
 
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::Frame;
-use super::bars::hint;
+use super::hints::hint;
 use super::panel::{Panel, rule};
-use super::text::{breaks, columns, excerpt, put_lines, rows, wrap};
-use crate::dash::deed::{Deed, Draft};
-
-const HELP: &[(&str, &str)] = &[
-    ("↑ ↓ j k", "Select; also g, G, PgUp, PgDn and the mouse"),
-    ("n", "Select the next agent that needs you"),
-    ("1 2 3 Tab", "Agents, messages, tiles"),
-    ("/", "Filter; Esc clears it"),
-    ("Enter", "Attach to the agent, or read the message"),
-    ("a", "Attach, also from a message"),
-    ("", ""),
-    ("s", "Send a task"),
-    ("r", "Reply to a question"),
-    ("c", "Cancel the message, or the agent's open task"),
-    ("t", "Retry the message, or the agent's last task"),
-    ("f", "Freeze or unfreeze the agent's queue"),
-    ("x", "Stop or start the agent"),
-    ("R", "Restart the agent"),
-    ("", ""),
-    ("q", "Quit; the agents keep running"),
-];
+use super::text::{breaks, excerpt, put_lines, rows};
+use super::{Frame, Sheet};
+use crate::dash::deed::Deed;
+use crate::dash::draft::Draft;
 
 /// It takes the bottom of `area`, so that the agent's screen stays in sight. Returns the rest.
 pub(super) fn draw_editor(frame: &mut Frame, area: Rect, draft: &Draft) -> Rect {
-    let (title, question) = match &draft.deed {
-        Deed::Reply(about) => ("Reply to ", Some(&about.text)),
-        _ => ("New task for ", None),
-    };
+    let (title, _) = draft.deed.prompt().unwrap_or_default();
+    let question = draft.deed.quote();
     // One column is for the cursor after a full row.
     let width = area.width.saturating_sub(5).max(1);
     let question = question.filter(|_| area.height >= 12);
@@ -69,17 +49,25 @@ pub(super) fn draw_editor(frame: &mut Frame, area: Rect, draft: &Draft) -> Rect 
     rest
 }
 
-pub(super) fn draw_confirmation(frame: &mut Frame, area: Rect, deed: &Deed) -> Rect {
+/// Also returns whether all of it is in sight.
+pub(super) fn draw_confirmation(frame: &mut Frame, area: Rect, deed: &Deed) -> (Rect, bool) {
     let (verb, warning) = (deed.verb(), deed.warning().unwrap_or_default());
-    let mut lines = excerpt(warning, area.width.saturating_sub(4), 3, Style::new());
-    lines.truncate(area.height.saturating_sub(3).into());
+    let (width, room) = (area.width.saturating_sub(4), area.height.saturating_sub(3));
+    let mut lines = excerpt(warning, width, 3, Style::new());
+    if let Deed::Always(plea) = deed {
+        let mut rule = Sheet::default();
+        rule.quote(
+            plea.rule.as_deref().unwrap_or_default().trim(),
+            Style::new(),
+        );
+        lines.extend(rule.lines(width).take(usize::from(room) + 1));
+    }
+    let is_whole = lines.len() <= room.into() && width >= 8;
+    lines.truncate(room.into());
     let mut keys = Line::from(vec![" y ".bold().reversed(), format!(" {verb}  ").into()]);
     keys.extend(hint("any other key", "goes back"));
     lines.push(keys);
-
-    let (initial, tail) = verb.split_at(1);
-    let title = format!("{}{tail} {}?", initial.to_uppercase(), deed.object());
-    draw_below(frame, area, title, lines)
+    (draw_below(frame, area, deed.question(), lines), is_whole)
 }
 
 pub(super) fn draw_arrival(frame: &mut Frame, area: Rect, why: &str) -> Rect {
@@ -95,29 +83,7 @@ fn draw_below(frame: &mut Frame, area: Rect, title: String, lines: Vec<Line>) ->
     rest
 }
 
-pub(super) fn draw_help(frame: &mut Frame, area: Rect) {
-    let row = |&(keys, what): &(&str, &'static str)| {
-        Line::from(vec![format!("{keys:11}").bold(), what.into()])
-    };
-    let mut lines = Vec::from_iter(HELP.iter().map(row));
-    let prefix = frame.board.prefix;
-    let attached = format!("\nWhile attached, {prefix} ? lists the keys there.");
-    lines.extend(wrap(&attached, area.width, Style::new().dim()));
-
-    let (width, height) = (60, lines.len() as u16 + 2);
-    let area = columns(
-        columns(area, area.width.saturating_sub(width) / 2)[1],
-        width,
-    )[0];
-    let area = rows(
-        rows(area, area.height.saturating_sub(height) / 2)[1],
-        height,
-    )[0];
-    let inside = prominent("Keys".bold()).draw(frame.buffer, area);
-    put_lines(frame.buffer, inside, lines);
-}
-
-fn prominent<'a>(title: impl Into<Line<'a>>) -> Panel<'a> {
+pub(super) fn prominent<'a>(title: impl Into<Line<'a>>) -> Panel<'a> {
     Panel {
         accent: Some(Style::new()),
         is_heavy: true,

@@ -2,20 +2,33 @@
 
 mod agents;
 mod bars;
+mod cost;
 mod dialogs;
+mod figures;
+mod help;
+mod hints;
+mod history;
 mod messages;
 mod panel;
+mod policy;
 mod preview;
+mod review;
+mod sheet;
+mod sheets;
 mod text;
 
 use protocol::message::{Kind, Message, Status};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::{Color, Style};
+use ratatui::style::{Color, Style, Stylize};
 
+pub(super) use sheet::Sheet;
+
+use super::deed::Deed;
 use super::dialog::Dialog;
 use super::{Board, Dashboard, Drawn, Map, Page};
-use text::{columns, rows};
+use panel::Panel;
+use text::{columns, gist, put_lines, rows};
 
 /// From this width on, what is selected shows beside its list, and not below.
 const WIDE: u16 = 160;
@@ -52,25 +65,23 @@ impl Dashboard {
             notice.len().max(1)
         };
         let [body, footer] = rows(rest, rest.height.saturating_sub(below as u16));
+        let mut news = self.news(board);
+        news.truncate((body.height / 6).into());
+        let [body, below] = rows(body, body.height - news.len() as u16);
+        put_lines(frame.buffer, below, news);
         let body = match &self.dialog {
             Some(Dialog::Compose(draft)) => dialogs::draw_editor(frame, body, draft),
-            Some(Dialog::Confirm(draft)) => dialogs::draw_confirmation(frame, body, &draft.deed),
+            Some(Dialog::Confirm(draft)) => {
+                let (rest, is_whole) = dialogs::draw_confirmation(frame, body, &draft.deed);
+                if let Deed::Always(plea) = &draft.deed {
+                    self.queue.seen_rule = is_whole.then_some(plea.id);
+                }
+                rest
+            }
             Some(Dialog::Arrival(why)) => dialogs::draw_arrival(frame, body, why),
             _ => body,
         };
-        let mut pages = (1, 1);
-        match (&mut self.reading, self.page) {
-            _ if matches!(self.dialog, Some(Dialog::Help)) => dialogs::draw_help(frame, body),
-            (Some(reading), _) => {
-                (reading.scroll, self.map.in_sight) =
-                    messages::draw_message(frame, body, reading.latest(board), reading.scroll);
-            }
-            (_, Page::Agents) => self.draw_overview(frame, body),
-            (_, Page::Messages) => self.draw_messages(frame, body),
-            (_, Page::Tiles) => {
-                pages = self.draw_tiles(frame, body, &board.roster(self.filter.text()));
-            }
-        }
+        let pages = self.draw_body(frame, body);
         self.draw_header(frame, header, pages);
         self.draw_footer(frame, footer, notice);
 
@@ -79,6 +90,40 @@ impl Dashboard {
             frame.buffer.set_style(area, plain);
         }
         std::mem::take(&mut frame.drawn)
+    }
+
+    /// Returns the page of tiles in sight, and how many there are.
+    fn draw_body(&mut self, frame: &mut Frame, area: Rect) -> (usize, usize) {
+        let board = frame.board;
+        match (
+            &mut self.dialog,
+            &mut self.pager,
+            &mut self.reading,
+            self.page,
+        ) {
+            (Some(Dialog::Help(first)), ..) => self.map.cuts_help = help::draw(frame, area, first),
+            (_, Some(pager), ..) => {
+                let panel = Panel {
+                    aside: gist(&pager.aside).dim().into(),
+                    ..Panel::titled(gist(&pager.title).bold())
+                };
+                self.map.in_sight = pager.sheet.draw(frame.buffer, area, panel).0;
+            }
+            (.., Some(reading), _) => {
+                (reading.scroll, self.map.in_sight) =
+                    messages::draw_message(frame, area, reading.latest(board), reading.scroll);
+            }
+            (.., Page::Agents) => self.draw_overview(frame, area),
+            (.., Page::Messages) => self.draw_messages(frame, area),
+            (.., Page::Tiles) => {
+                return self.draw_tiles(frame, area, &board.roster(self.filter.text()));
+            }
+            (.., Page::Review) => self.draw_review(frame, area),
+            (.., Page::History) => self.draw_history(frame, area),
+            (.., Page::Cost) => self.draw_cost(frame, area),
+            (.., Page::Policy) => self.draw_policy(frame, area),
+        }
+        (1, 1)
     }
 
     fn draw_overview(&mut self, frame: &mut Frame, area: Rect) {

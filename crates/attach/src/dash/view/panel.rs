@@ -9,6 +9,7 @@ use ratatui::text::Line;
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use super::text::{columns, put, put_right, rows, width, wrap};
+use crate::dash::feed::Feed;
 
 /// Never a grey of its own, which some background would swallow.
 pub(super) const FAINT: Style = Style::new().dim();
@@ -86,6 +87,16 @@ pub(super) fn vacant(buffer: &mut Buffer, area: Rect, what: &str, advice: &str) 
         let margin = row.width.saturating_sub(width(&line)) / 2;
         put(buffer, columns(row, margin)[1], line);
     }
+}
+
+/// What has been fetched. If there is nothing, it says why.
+pub(super) fn fetched<'a, T>(buffer: &mut Buffer, area: Rect, feed: &'a Feed<T>) -> Option<&'a T> {
+    match &feed.answer {
+        Some(Ok(value)) => return Some(value),
+        Some(Err(why)) => vacant(buffer, area, "Cannot show this.", why),
+        None => vacant(buffer, area, "", "Looking…"),
+    }
+    None
 }
 
 /// Says what a list has out of sight.

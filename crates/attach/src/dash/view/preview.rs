@@ -25,6 +25,9 @@ impl Dashboard {
                 .join(" · ")
                 .dim()
                 .into(),
+            foot: (agent.branch.as_ref())
+                .map(|branch| Line::from(vec!["branch ".dim(), gist(branch).into()]))
+                .unwrap_or_default(),
             ..tile(agent, frame.board)
         };
         let mut inside = panel.draw(frame.buffer, area);
@@ -149,7 +152,7 @@ fn screen(frame: &mut Frame, area: Rect, agent: &Agent) {
     match (agent.pid, frame.board.pane(agent), last_words) {
         _ if area.is_empty() => {}
         (Some(_), Some(pane), _) => frame.drawn.previews.push((pane, area)),
-        (None, _, Some(exit)) if agent.status != State::Stopped => {
+        (None, _, Some(exit)) if !matches!(agent.status, State::Stopped | State::Paused) => {
             put(frame.buffer, area, Line::styled("Its last output:", FAINT));
             let (area, lines) = (
                 rows(area, 1)[1],
@@ -165,6 +168,14 @@ fn screen(frame: &mut Frame, area: Rect, agent: &Agent) {
                 "x starts it."
             };
             vacant(frame.buffer, area, "Not running.", advice);
+        }
+        _ if agent.status == State::Paused => {
+            let advice = if frame.board.read_only {
+                ""
+            } else {
+                "p resumes it."
+            };
+            vacant(frame.buffer, area, "Paused.", advice);
         }
         _ => vacant(frame.buffer, area, "No screen yet.", ""),
     }
