@@ -8,7 +8,7 @@ const PREFIX: &str = "\x02";
 const ESCAPE: &str = "\x1b";
 const QUESTION: &str = "RUN: squadmux signal --question --body 'Which port?'";
 
-fn open(project: &Project) -> Terminal {
+pub(crate) fn open(project: &Project) -> Terminal {
     let terminal = Terminal::sized(project, &["dash"], 24, 80);
     terminal.shows("NAME");
     terminal
@@ -22,7 +22,7 @@ fn idle(names: &[&str]) -> Project {
 
 /// Waits for a row with these words in this order, and returns its number.
 #[track_caller]
-fn row(terminal: &Terminal, words: &[&str]) -> usize {
+pub(crate) fn row(terminal: &Terminal, words: &[&str]) -> usize {
     let has = |row: String| {
         let mut rest = words.iter();
         (rest.try_fold(&*row, |row, word| Some(row.split_once(word)?.1))).is_some()

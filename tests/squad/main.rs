@@ -11,6 +11,7 @@ mod control;
 mod cost;
 mod crash;
 mod dashboard;
+mod dashboard_review;
 mod delivery;
 mod demo;
 mod doctor;

@@ -16,7 +16,7 @@ impl Dashboard {
     /// `pages` is the page of tiles in sight, and how many there are.
     pub(super) fn draw_header(&mut self, frame: &mut Frame, area: Rect, pages: (usize, usize)) {
         let board = frame.board;
-        let mut rest = put_right(frame.buffer, area, verdict(board, area.width));
+        let mut rest = put_right(frame.buffer, area, verdict(board, self.page, area.width));
         let project = format!(" {} ", gist(board.project().unwrap_or("squadmux")));
         let end = put(
             frame.buffer,
@@ -160,8 +160,10 @@ impl Dashboard {
 }
 
 /// The one thing to take from a glance. It is the last to give up its room.
-fn verdict(board: &Board, room: u16) -> Line<'static> {
+fn verdict(board: &Board, page: Page, room: u16) -> Line<'static> {
     let words = match board.agents.iter().filter(|it| needs_person(it)).count() {
+        // The review also lists what holds no agent up.
+        0 if page == Page::Review => return Line::default(),
         0 if board.agents.is_empty() || room < 60 => return Line::default(),
         0 => return Line::from(vec!["✓ ".green(), "nobody needs you ".into()]),
         _ if room < 16 => "!".into(),
