@@ -65,7 +65,7 @@ def request(squad):
 
 
 def test_a_safe_command_runs_unasked(squad, cli):
-    squad.ask(cli, "RUN: touch made && ls | wc -l\nESCALATE: touch escalated")
+    squad.ask(cli, f"RUN: touch made && ls | wc -l\nESCALATE: touch {squad.rig.project}/escalated")
     assert (squad.rig.project / "made").exists()
     assert (squad.rig.project / "escalated").exists()
     hits = squad.json("history", "touch", "--kind", "tool")["hits"]

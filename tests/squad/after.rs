@@ -36,7 +36,7 @@ fn a_failure_fails_all_that_was_to_follow_and_retry_restores_the_order() {
     project.run(&["start", "a"]).ok();
     project.ended(&third)["error"]
         .has(&second[..8])
-        .has("which is failed");
+        .has("which failed");
     assert!(!project.root().join("second").exists());
     project
         .run(&["send", "b", "--body", "x", "--after", &first])
@@ -45,6 +45,7 @@ fn a_failure_fails_all_that_was_to_follow_and_retry_restores_the_order() {
         .run(&["send", "b", "--body", "x", "--after", "nothing"])
         .fails("no message");
 
+    project.run(&["retry", &second]).fails("first");
     project.write("ready", "");
     for task in [&first, &second, &third] {
         project.run(&["retry", task]).ok();

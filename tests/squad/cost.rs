@@ -105,3 +105,25 @@ fn two_agents_cannot_play_ping_pong() {
     });
     project.reaches("a", "frozen");
 }
+
+#[test]
+fn a_squads_budget_follows_its_prices_and_is_lifted_once() {
+    let budget = json!({"budget": {"usd_per_day": 1}});
+    let project = Project::up_with(budget, [custom("a", ""), custom("b", "")]);
+    project.ask("a", "USE: big 1000");
+    project.alert("budget")["reason"].has("big has no price");
+    set_prices(&project, "big = { input = 1, output = 1000 }");
+    let held = ["a", "b"].map(|agent| project.send(agent, "USE: big 600"));
+    for (agent, task) in ["a", "b"].into_iter().zip(&held) {
+        project.sees(task, "held_because", &format!("unfreeze {agent}"));
+    }
+    for (agent, task) in ["a", "b"].into_iter().zip(&held) {
+        project.run(&["unfreeze", agent]).ok();
+        project.result(task);
+    }
+    project.sees(
+        &project.send("a", "SAY: no"),
+        "held_because",
+        "$1.20 of $1.00",
+    );
+}

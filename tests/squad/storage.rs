@@ -116,7 +116,7 @@ fn prune_deletes_only_what_has_ended_and_the_numbers_go_on() {
 
     assert_eq!(
         project.json(&["prune"]),
-        json!({ "messages": 0, "events": 0 })
+        json!({ "messages": 0, "events": 0, "records": 0 })
     );
     assert_eq!(
         project.json(&["prune", "--older-than", "0s"])["messages"],

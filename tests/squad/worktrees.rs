@@ -145,7 +145,8 @@ fn the_check_decides_and_a_crash_in_the_middle_loses_nothing() {
     assert_eq!(read(&project, "shared.txt"), "one\n");
 
     project.ask("a", "echo good > shared.txt");
-    [&go, &checker].map(|file| fs::remove_file(file).unwrap());
+    fs::remove_file(&go).unwrap();
+    fs::remove_file(&checker).unwrap();
     mkfifoat(CWD, &go, Mode::RWXU).unwrap();
     let merge = project.spawn(&["merge", "a"]);
     let pid = || {
@@ -294,4 +295,70 @@ fn pr_pushes_the_branch_and_asks_gh() {
         ),
         "work"
     );
+}
+
+#[test]
+fn a_merges_check_has_a_name_and_an_index_of_its_own() {
+    let own = "$HOME/$SQUAD_AGENT_NAME-$SQUAD_AGENT_INDEX";
+    let recipe = json!({"setup": format!("mkdir {own}"), "teardown": format!("rmdir {own}"), "check": "true"});
+    let project = Project::in_git(json!({ "worktrees": recipe }), [branched(shell("a"))]);
+    project.ask("a", "echo work > work.txt");
+    project.run(&["merge", "a"]).ok();
+    assert!(project.outside("home/app-a-0").exists());
+    assert!(!project.outside("home/merge-1000").exists());
+}
+
+#[test]
+fn stop_cuts_a_set_up_short_and_remove_tears_it_down() {
+    let project = Project::empty();
+    let recipe =
+        json!({"setup": "echo $$ > $HOME/setup; exec sleep 1000", "teardown": "touch $HOME/torn"});
+    project.configure_with(json!({ "worktrees": recipe }), [branched(shell("a"))]);
+    project.git_init();
+    project.git(&["commit", "--allow-empty", "-m", "Start"]);
+    let up = project.spawn(&["up"]);
+    let pid = || {
+        fs::read_to_string(project.outside("home/setup"))
+            .ok()?
+            .trim()
+            .parse()
+            .ok()
+    };
+    let setup: u64 = found("the set-up", pid);
+    project.agent("a")["reason"].has("setting up");
+    project.run(&["stop", "a"]).ok().has("is stopped");
+    until("its end", || !is_alive(setup));
+    up.wait_with_output().unwrap();
+    project.run(&["remove", "a"]).ok();
+    assert!(project.outside("home/torn").exists());
+    assert_eq!(project.git(&["worktree", "list"]).lines().count(), 1);
+}
+
+#[test]
+fn no_task_goes_into_a_worktree_that_was_deleted_by_hand() {
+    let project = Project::in_git(json!({}), [branched(shell("a"))]);
+    project.ask("a", "echo work > work.txt; git add -A");
+    fs::remove_dir_all(project.folder_of("a")).unwrap();
+    assert_eq!(project.ask("a", "cat work.txt"), "work");
+}
+
+#[test]
+fn a_merge_goes_by_the_present_entry_and_waits_for_all_who_work_there() {
+    let on = |name, keys| with(custom(name, ""), "worktree", keys);
+    let project = Project::in_git(
+        json!({}),
+        ["a", "b"].map(|it| on(it, json!({"branch": "both"}))),
+    );
+    project.git(&["branch", "release"]);
+    project.send("a", "RUN: echo half > work.txt\nHOLD");
+    project.stand_in("a").logs("holds", 1);
+    project.run(&["merge", "b"]).fails("app-a is at work");
+
+    project.run(&["stop", "b"]).ok();
+    project.configure([on("b", json!({"branch": "both", "base": "release"}))]);
+    let updated = project.run(&["update"]);
+    updated.out.has("worktree.base");
+    updated.err.has("the work of app-a stays on both");
+    project.run(&["merge", "b"]).ok().has("into release");
+    assert!(!project.root().join("work.txt").exists());
 }

@@ -55,6 +55,16 @@ impl Checkpoint {
         self.is_second && self.gate.asking == Asking::BesideDialog
     }
 
+    /// If the CLI asks to run a command outside its sandbox, and does not say in which folder: the
+    /// call as it would be in a folder that is nobody's.
+    pub fn escalation(&self) -> Option<Call> {
+        let is_one = self.is_second && self.gate.asking == Asking::BehindTheModel;
+        (is_one && matches!(self.call.action, Action::Run(_))).then(|| Call {
+            cwd: "/unknown".into(),
+            ..self.call.clone()
+        })
+    }
+
     /// What lets the call go ahead.
     pub fn permit(&self) -> Option<Value> {
         match self.call.action {

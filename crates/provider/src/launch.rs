@@ -57,7 +57,7 @@ pub const IDE_VARIABLES: &[&str] = &[
 ];
 
 /// The subcommands that an agent may run unasked. None presses keys, starts or stops anything.
-pub(crate) const SAFE_SUBCOMMANDS: [&str; 24] = [
+pub(crate) const SAFE_SUBCOMMANDS: [&str; 25] = [
     "send",
     "wait",
     "result",
@@ -82,6 +82,7 @@ pub(crate) const SAFE_SUBCOMMANDS: [&str; 24] = [
     "cost",
     "approvals",
     "review",
+    "sync",
 ];
 
 /// Those subcommands under both names that an agent finds on its `PATH`.

@@ -61,6 +61,13 @@ pub(super) fn answer(checkpoint: &Checkpoint, place: &Place, caller: &Caller) ->
                 "the agent's CLI asks by itself",
             ));
         }
+        Decision::Allow
+            if (checkpoint.escalation())
+                .is_some_and(|it| verdict::rule_on(&it, guard).0.decision != Decision::Allow) =>
+        {
+            let reason = "this is to leave the sandbox, and its paths count from a folder that the CLI does not tell";
+            act.ruling = Some(verdict::question("unknown-folder", reason));
+        }
         Decision::Allow => return passed(checkpoint.permit()),
         Decision::Ask if checkpoint.was_approved() => return passed(checkpoint.permit()),
         Decision::Ask => {}

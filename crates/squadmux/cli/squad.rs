@@ -1,13 +1,15 @@
 //! A project's squad as a command sees it: by its socket, or while it is down, by its store.
 
+use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use mux::keeper::Lock;
-use protocol::{Breaker, Call, Caller, Client, Code, Error, Place, RequestId};
+use protocol::approval::Approvals;
+use protocol::{ApprovalId, Breaker, Call, Caller, Client, Code, Error, Place, RequestId};
 use supervisor::Offline;
 
-use super::{project, ssh};
+use super::{output, project, ssh};
 
 /// How long a keeper that starts or ends, or another command, may have the store to itself.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -64,6 +66,10 @@ impl Squad {
     ) -> Result<C::Reply, Error> {
         let (id, start) = (RequestId::now(), Instant::now());
         let mut failing_since = start;
+        let _herald = self
+            .caller()
+            .filter(|_| timeout.is_none())
+            .map(|_| self.herald(id));
         loop {
             let (left, attempt) = (
                 timeout.map(|it| it.saturating_sub(start.elapsed())),
@@ -81,6 +87,26 @@ impl Squad {
                 reply => return reply,
             }
         }
+    }
+
+    /// Until the result is dropped: says so if `request` waits for a person. The agent's CLI may cut
+    /// this command off first, and that is then all that its model gets to read.
+    fn herald(&self, request: RequestId) -> mpsc::Sender<()> {
+        let (place, id, (alive, ended)) =
+            (self.place.clone(), ApprovalId::of(request), mpsc::channel());
+        thread::spawn(move || {
+            let list = || Client::connect(&place, None)?.call(Approvals {});
+            if ended.recv_timeout(Duration::from_secs(2)) == Err(mpsc::RecvTimeoutError::Timeout)
+                && list().is_ok_and(|open| open.iter().any(|it| it.id == id))
+            {
+                output::note(format_args!(
+                    "This waits for the user's approval ({}). If it is cut off, nothing is done: \
+                     carry on without it, and say so in your answer.",
+                    id.short()
+                ));
+            }
+        });
+        alive
     }
 
     fn attempt<C: Call>(

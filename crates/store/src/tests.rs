@@ -174,7 +174,10 @@ fn a_newer_format_is_refused() {
     };
     store.write(bump).unwrap();
     drop(store);
-    assert_refused_untouched(&folder.path().join("store"), "has format 3");
+    assert_refused_untouched(
+        &folder.path().join("store"),
+        &format!("has format {}", FORMAT + 1),
+    );
 }
 
 #[track_caller]

@@ -101,6 +101,18 @@ pub fn load_config(path: &Path) -> Result<config::Loaded, config::Diagnostic> {
     config::load(path, &providers())
 }
 
+/// What an `up` brings: a file that its client has loaded, the path of one, or neither.
+fn config_of(
+    loaded: Option<serde_json::Value>,
+    path: Option<&Path>,
+) -> Result<Option<config::Squad>, Error> {
+    Ok(match (loaded, path) {
+        (Some(loaded), _) => Some(read_squad(loaded)?),
+        (None, Some(path)) => Some(load_config(path).map_err(Error::invalid)?.squad),
+        (None, None) => None,
+    })
+}
+
 /// A config file that a client has loaded.
 fn read_squad(loaded: serde_json::Value) -> Result<config::Squad, Error> {
     serde_json::from_value(loaded).map_err(|error| {

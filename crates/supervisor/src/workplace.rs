@@ -15,6 +15,9 @@ use crate::{Member, agent, verdict};
 
 pub(crate) type Variables = Vec<(OsString, OsString)>;
 
+/// Who the commands run for in a merge's scratch checkout. No agent has such a name, or so high an index.
+const CHECKER: [(&str, &str); 2] = [("SQUAD_AGENT_NAME", "merge"), ("SQUAD_AGENT_INDEX", "1000")];
+
 /// All that it takes to work on one agent's checkout, away from any actor.
 #[derive(Clone)]
 pub(crate) struct Workplace {
@@ -44,10 +47,16 @@ impl Workplace {
     }
 
     /// Makes sure that the worktree is there and ready. This may take as long as its set-up does.
-    pub(crate) fn furnish(&self, env: Variables) -> Result<(Checkout, provider::Worktree), Error> {
+    pub(crate) fn furnish(
+        &self,
+        env: Variables,
+        planned: impl FnOnce(&Checkout),
+    ) -> Result<(Checkout, provider::Worktree), Error> {
         let _lock = self.lock().map_err(Error::internal)?;
         let repo = self.repo(env)?;
         let checkout = repo.plan(&self.wish()?).map_err(Error::refused)?;
+        // If the rest fails, there may still be something to put away.
+        planned(&checkout);
         repo.ensure(&checkout).map_err(Error::refused)?;
         let worktree = provider::Worktree {
             twin: self.member.spec.folder(self.place.root()),
@@ -133,6 +142,9 @@ fn repo(root: &Path, settings: &config::Worktrees, env: Variables) -> Result<Rep
         teardown: settings.teardown,
         check: settings.check,
         timeout: settings.timeout,
+        scratch_env: CHECKER
+            .map(|(name, value)| (name.into(), value.into()))
+            .into(),
     };
     Repo::open(root, recipe, env).map_err(Error::refused)
 }

@@ -35,6 +35,7 @@ const UNATTENDED: [(&str, &str); 7] = [
 ];
 
 /// The environment of every program run.
+#[derive(Clone)]
 pub(crate) struct Env(Vec<(OsString, OsString)>);
 
 impl Env {
@@ -42,6 +43,10 @@ impl Env {
         vars.retain(|(name, _)| !MISLEADING.iter().any(|it| name == it));
         vars.extend(UNATTENDED.map(|(name, value)| (name.into(), value.into())));
         Self(vars)
+    }
+
+    pub(crate) fn extend(&mut self, vars: &[(OsString, OsString)]) {
+        self.0.extend_from_slice(vars);
     }
 
     pub(crate) fn folder(&self, name: &str) -> Option<&Path> {

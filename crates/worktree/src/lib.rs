@@ -59,6 +59,9 @@ pub struct Recipe {
     pub check: Option<String>,
     /// For each command, and for whatever uses the network. Zero is no limit.
     pub timeout: Duration,
+    /// Variables that the commands have in a scratch checkout, so that what they start there and
+    /// tear down is not the agent's own.
+    pub scratch_env: Vec<(OsString, OsString)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +78,7 @@ pub struct Checkout {
 }
 
 /// The repository that holds a project.
+#[derive(Clone)]
 pub struct Repo {
     /// The top of the project's own checkout.
     top: PathBuf,

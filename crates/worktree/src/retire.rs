@@ -77,11 +77,11 @@ impl Repo {
         lock: &Lock,
         warnings: &mut Vec<String>,
     ) -> Result<()> {
-        let secure = || {
-            self.commit(checkout, tree, lock)?;
-            match checkout.borrowed {
-                true => Ok(()),
-                false => self.expendable(checkout, tree),
+        let secure = || match checkout.borrowed {
+            // It stays, and what is open in it may be the user's.
+            true => Ok(()),
+            false => {
+                (self.commit(checkout, tree, lock)).and_then(|()| self.expendable(checkout, tree))
             }
         };
         self.mend(tree, lock)?;

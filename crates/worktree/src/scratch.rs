@@ -23,11 +23,12 @@ impl Repo {
         let place = tempfile::Builder::new().prefix("merge-").tempdir_in(folder);
         let place = place.at(folder)?;
         let tree = self.add(&disk::real(place.path()), commit, SCRATCH)?;
+        let apart = self.apart();
         let verdict = self
             .fill(&tree, lock)
-            .and_then(|()| match self.furnish(&tree)? {
+            .and_then(|()| match apart.furnish(&tree)? {
                 Some(output) => Ok(Some(format!("set-up failed:\n{output}"))),
-                None => self.command(Some(check), &tree),
+                None => apart.command(Some(check), &tree),
             });
         self.clear(&tree);
         verdict
@@ -43,10 +44,16 @@ impl Repo {
         Ok(())
     }
 
+    fn apart(&self) -> Self {
+        let mut apart = self.clone();
+        apart.env.extend(&self.recipe.scratch_env);
+        apart
+    }
+
     /// Litter is no reason to hold up a merge, and the next one tries again.
     fn clear(&self, tree: &Tree) {
         if tree.present() {
-            let _ = self.tear_down(tree);
+            let _ = self.apart().tear_down(tree);
         }
         let _ = self.discard(tree);
     }

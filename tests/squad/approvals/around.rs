@@ -33,6 +33,13 @@ fn what_it_has_a_shell_run_passes_the_policy() {
     project.ended(&failed);
     runs(&project, "a", &format!("squadmux retry {failed}")).has("Denied by squadmux");
 
+    project.ask("sh", "mkdir .git; cd .git");
+    runs(&project, "a", "squadmux send sh --body 'touch x'").has("Denied by squadmux");
+    project.ask("sh", "cd ..");
+    runs(&project, "a", "squadmux tmux new-session -d 'touch pane'");
+    until("the pane's command", || {
+        project.root().join("pane").exists()
+    });
     runs(&project, "a", "squadmux tmux list-sessions").has("app-sh");
     runs(
         &project,
@@ -83,6 +90,9 @@ fn changes_to_the_squad_wait_for_a_person() {
         ("tmux kill-server", "tmux"),
         ("send a --body /permissions", "slash"),
         ("send sh --body 'cd ~'", "send"),
+        ("send sh --body 'squadmux stop a'", "send"),
+        ("tmux new-session -d 'squadmux down'", "tmux"),
+        ("send a --body '/export squad.yml'", "slash"),
     ] {
         let task = project.send("a", &format!("RUN: squadmux {command}"));
         assert_eq!(request(&project)["tool"], format!("squadmux:{tool}"));
@@ -124,4 +134,24 @@ fn no_agent_answers_a_request_or_changes_the_rules() {
             .has(r#""deny""#);
     }
     assert_eq!(project.message(&task)["status"], "processing");
+}
+
+#[test]
+fn a_person_sees_what_is_asked_for_and_approves_only_that() {
+    let branched = with(shell("sh"), "worktree", true);
+    let project = Project::in_git(json!({}), [guarded("a"), branched.clone()]);
+    project.ask("sh", "touch one");
+    let task = project.send("a", "RUN: squadmux merge sh");
+    request(&project)["detail"].has("files: 1");
+    project.ask("sh", "touch two");
+    answer(&project, "approve", &[]);
+    project.result(&task).has("has changed");
+    assert!(!project.root().join("one").exists());
+
+    project.configure([custom("a", ""), branched]);
+    project.send("a", "RUN: squadmux update");
+    assert_eq!(
+        request(&project)["detail"],
+        r#"app-a: approvals = "native""#
+    );
 }

@@ -45,7 +45,7 @@ fn a_call_is_allowed_denied_or_left_to_a_person() {
         .run(&["approvals"])
         .ok()
         .has(r"| git push # \u{202e}")
-        .has("denied in 9m");
+        .has("expires in 9m");
     project.reaches("a", "blocked")["reason"].has("squadmux approve");
     project.alert("blocked")["reason"].has("git push");
     answer(&project, "approve", &[]);

@@ -44,7 +44,7 @@ fn clean_ends_everything_and_the_next_up_starts_from_nothing() {
         project.json(&["clean", "-y"]),
         json!({
             "project": "app", "killed": 1, "skipped": 1, "watchdog_stopped": true,
-            "db_path": place.store(), "db_deleted": true, "logs_deleted": false,
+            "db_path": place.store(), "db_deleted": true, "logs_deleted": false, "kept": [],
         })
     );
     until("their end", || !pids.into_iter().any(is_alive));

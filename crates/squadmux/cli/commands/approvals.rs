@@ -38,7 +38,7 @@ fn describe(
         "{}  {}  {}\n{}",
         paint(BOLD, id.short()),
         paint(PLAIN, format_args!("{agent}  {}", act.tool)),
-        paint(DIM, format_args!("denied in {}", words::span(left))),
+        paint(DIM, format_args!("expires in {}", words::span(left))),
         paint(WAITING, words::quoted(&act.detail)),
     );
     text += &paint(

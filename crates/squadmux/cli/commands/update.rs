@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use config::{Diagnostic, FILE_NAME};
 use protocol::Place;
+use protocol::agent::Agent;
 use protocol::squad::Status;
 use protocol::update::{Change, Changes, Effect, Preview, Update, Updated};
 use serde_json::json;
@@ -69,6 +70,7 @@ pub(super) fn run(args: Args, out: Output) -> Outcome {
     }
     let consent = trust::ask(&squad, &path, &file, args.yes)?;
     up::settle(&place, &path, &file, None, consent)?;
+    let before = squad.call(Status {})?.agents;
     let updated = squad.call_within(
         None,
         Update {
@@ -78,7 +80,30 @@ pub(super) fn run(args: Args, out: Output) -> Outcome {
         },
     )?;
     report(&mut squad, &updated, false, out)?;
+    note_worktrees(&before, &updated.changes);
     Ok(ExitCode::from(u8::from(!updated.failed.is_empty())))
+}
+
+/// Names the worktrees that their agents leave, so that no work is forgotten there.
+fn note_worktrees(before: &[Agent], changes: &Changes) {
+    let leaves = |change: &&Change| {
+        let moves =
+            |key: &String| ["worktree", "worktree.branch", "worktree.path"].contains(&key.as_str());
+        change.action == Effect::Remove || change.keys.iter().any(moves)
+    };
+    for change in changes.agents.iter().filter(leaves) {
+        if let Some(Agent {
+            branch: Some(branch),
+            cwd,
+            ..
+        }) = before.iter().find(|it| it.name == change.agent)
+        {
+            let (agent, folder) = (&change.agent, cwd.display());
+            output::note(format_args!(
+                "Kept: the work of {agent} stays on {branch}, in {folder}"
+            ));
+        }
+    }
 }
 
 /// Another file in the same folder describes another squad.

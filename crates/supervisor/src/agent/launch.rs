@@ -88,7 +88,6 @@ pub(super) async fn spawn(
     }
     let mut env = environment(identity, &launch);
     let (checkout, worktree) = furnish(identity, past.checkout, &env).await?.unzip();
-    identity.report(Report::Checkout(checkout.clone()));
     let site = workplace::site(&place, &launch.squad.settings, &agent, checkout.as_ref());
     let (cwd, files) = (agent.folder(&site.root), files(&place, &identity.member));
     if !cwd.is_dir() {
@@ -138,6 +137,7 @@ async fn furnish(
     env: &Variables,
 ) -> Result<Option<(Checkout, provider::Worktree)>, Failure> {
     if !identity.member.spec.worktree {
+        identity.report(Report::Checkout(None));
         return Ok(None);
     }
     let making = Condition::closed(State::Starting, "setting up its worktree");
@@ -148,10 +148,17 @@ async fn furnish(
         settings: identity.launch.squad.settings.worktrees.clone(),
         checkout: last,
     };
-    let env = env.clone();
-    Ok(Some(
-        tokio::task::spawn_blocking(move || workplace.furnish(env)).await??,
-    ))
+    let (env, router, run) = (
+        env.clone(),
+        identity.surroundings.router.clone(),
+        identity.run.clone(),
+    );
+    let planned = move |it: &Checkout| router.report(&run, Report::Checkout(Some(it.clone())));
+    tokio::select! {
+        furnished = tokio::task::spawn_blocking(move || workplace.furnish(env, planned)) => Ok(Some(furnished??)),
+        // The set-up has this run's environment, and so is ended with all else that is left of it.
+        () = identity.recall.notified() => Err("it was stopped during its set-up".into()),
+    }
 }
 
 /// The user's variables, then the agent's own, then ours.

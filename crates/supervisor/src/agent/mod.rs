@@ -27,6 +27,7 @@ use protocol::explain::Findings;
 use protocol::hook::Hook;
 use protocol::{Caller, Place, RequestId};
 use ractor::{Actor, ActorProcessingErr, ActorRef};
+use tokio::sync::Notify;
 use tokio::sync::oneshot::Sender;
 
 pub(crate) use self::audience::{Cue, Cues, OWN_REPLY, Viewer};
@@ -64,6 +65,8 @@ pub(crate) struct Identity {
     pub(crate) launch: Arc<Launch>,
     /// If it is wrapped.
     pub(crate) outlet: Option<Outlet>,
+    /// Told with [`Msg::Retire`], which a start that is under way keeps waiting.
+    pub(crate) recall: Arc<Notify>,
     pub(crate) surroundings: Arc<Surroundings>,
 }
 

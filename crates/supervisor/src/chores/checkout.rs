@@ -72,7 +72,7 @@ impl<H: Hatch> Chore<H> {
     }
 
     pub(super) fn merge(mut self, call: Merge) -> Result<Merged> {
-        let workplace = self.quiet_workplace(call.agent)?;
+        let workplace = self.quiet_workplace(call.agent, call.direction == Direction::IntoBase)?;
         // A squad that is down should be free to start while a check runs.
         let hatch = call.send_back.then_some(self.hatch);
         let (repo, checkout) = (workplace.repo(self.env)?, checkout(&workplace)?);
@@ -113,7 +113,7 @@ impl<H: Hatch> Chore<H> {
     }
 
     pub(super) fn propose(mut self, call: Propose) -> Result<String> {
-        let workplace = self.quiet_workplace(call.agent)?;
+        let workplace = self.quiet_workplace(call.agent, false)?;
         drop(self.hatch);
         let request = PullRequest {
             title: call.title,
@@ -126,10 +126,10 @@ impl<H: Hatch> Chore<H> {
         .map_err(Error::refused)
     }
 
-    fn quiet_workplace(&mut self, agent: String) -> Result<Workplace> {
+    fn quiet_workplace(&mut self, agent: String, moves_base: bool) -> Result<Workplace> {
         let asker = self.asker.clone();
         self.hatch
-            .ask(move |router| router.quiet_workplace(&asker, &agent))
+            .ask(move |router| router.quiet_workplace(&asker, &agent, moves_base))
     }
 }
 

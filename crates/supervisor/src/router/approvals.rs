@@ -95,7 +95,11 @@ impl Router {
             Some(known) if known.agent == agent && known.act.detail == call.act.detail => {
                 known.clone()
             }
-            Some(_) => return Err(Error::invalid("that id is another request's")),
+            Some(_) => {
+                return Err(Error::refused(
+                    "what was asked for has changed meanwhile; look again",
+                ));
+            }
             None if seat.approvals.len() >= OPEN => {
                 return Err(Error::refused(format!(
                     "{OPEN} requests of {agent}'s wait already"

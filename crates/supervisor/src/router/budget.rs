@@ -3,7 +3,8 @@
 //! A hold does not end as the hour passes: agents in a loop would then run on all night, only slower.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::time::Duration;
+use std::fs;
+use std::time::{Duration, SystemTime};
 
 use config::{Budget, Limit, Measure};
 use jiff::Timestamp;
@@ -30,6 +31,8 @@ pub(super) struct Spending {
     warned: HashSet<(Option<AgentName>, &'static str)>,
     /// Models with no price, and whether that has been said.
     unpriced: BTreeMap<String, bool>,
+    /// When the user's prices, by which all this was reckoned, were last changed.
+    priced: Option<SystemTime>,
 }
 
 struct Outlay {
@@ -52,7 +55,8 @@ impl Spending {
         let (mut spending, now) = (Self::default(), Timestamp::now());
         let expenses = view.expenses_after(&Stamp::before(now - Budget::HORIZON))?;
         spending.charge(&expenses.collect::<Result<Vec<_>, _>>()?);
-        for event in view.events_after(0)?.rev() {
+        // Events do not number attempts, so these get numbers that no later one has.
+        for (attempt, event) in (0..=u32::MAX).rev().zip(view.events_after(0)?.rev()) {
             match event? {
                 event if event.at < now - HOUR => break,
                 event => {
@@ -64,7 +68,7 @@ impl Spending {
                         ..
                     } = event.what
                     {
-                        spending.begin((id, 1), event.at, agent);
+                        spending.begin((id, attempt), event.at, agent);
                     }
                 }
             }
@@ -172,12 +176,24 @@ impl Standing {
     }
 }
 
+fn prices_changed() -> Option<SystemTime> {
+    let file = Place::preferences().ok()?.join(Prices::FILE_NAME);
+    fs::metadata(file).ok()?.modified().ok()
+}
+
 pub(crate) fn prices() -> Result<Prices> {
     let folder = Place::preferences().map_err(protocol::Error::internal)?;
     Prices::load(&folder.join(Prices::FILE_NAME)).map_err(protocol::Error::invalid)
 }
 
 impl Router {
+    pub(super) fn squad_pardoned(&self) -> Option<Timestamp> {
+        self.seats
+            .iter()
+            .filter_map(|it| it.desk.squad_pardoned)
+            .max()
+    }
+
     /// Warns of what is nearly spent. If the agent is about to be given something of the kind `next`
     /// and may not have it, this holds its queue and says so.
     pub(super) fn is_overdrawn(&mut self, name: &AgentName, next: Option<Kind>) -> Result<bool> {
@@ -187,15 +203,19 @@ impl Router {
         let Some(seat) = self.seats.get(name).filter(has_budget) else {
             return Ok(false);
         };
+        let (squad_pardoned, priced) = (self.squad_pardoned(), prices_changed());
         let spending = match &mut self.spending {
-            Some(spending) => spending,
-            none => none.insert(Spending::recall(&self.store.view()?)?),
+            Some(spending) if spending.priced == priced => spending,
+            stale => {
+                let warned = stale.take().map(|it| it.warned).unwrap_or_default();
+                let recalled = Spending::recall(&self.store.view()?)?;
+                stale.insert(Spending {
+                    priced,
+                    warned,
+                    ..recalled
+                })
+            }
         };
-        let squad_pardoned = self
-            .seats
-            .iter()
-            .filter_map(|it| it.desk.squad_pardoned)
-            .max();
         let own = seat.member.spec.budget.0.iter();
         let own = own.map(|&limit| spending.standing(Some(name), limit, seat.desk.pardoned));
         let squads = self.settings.budget.0.iter();

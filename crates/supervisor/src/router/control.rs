@@ -8,6 +8,7 @@ use protocol::{AgentName, Error, limits};
 use store::{Batch, Record, View};
 
 use super::ending::requeue;
+use super::followers::leader;
 use super::{Asker, Result, Router, find, in_progress, open_task, text};
 use crate::handover::{Condition, Ending, Manner};
 
@@ -41,6 +42,9 @@ impl Router {
             | (Status::Processing, Delivery::Unconfirmed) => {}
             (Status::Completed, _) => return Err(refusal(&message, "send it again as a new task")),
             _ => return Err(refusal(&message, "cancel it first, or let it run")),
+        }
+        if let Some(first) = record.awaits() {
+            leader(&self.store.view()?, &first.to_string())?;
         }
         let mut batch = asker.batch(message.id)?;
         requeue(

@@ -13,7 +13,11 @@ pub(super) fn keys<T: Serialize>(old: &T, new: &T) -> Vec<String> {
     for key in differing(&old, &new) {
         let (old, new) = (&old[key], &new[key]);
         match old.is_object() && new.is_object() {
-            true => keys.extend(differing(old, new).map(|inner| format!("{key}.{inner}"))),
+            true => {
+                // The file has this under `worktree`.
+                let key = if key == "checkout" { "worktree" } else { key };
+                keys.extend(differing(old, new).map(|inner| format!("{key}.{inner}")));
+            }
             // The file has one key for both names.
             false if key == "short_name" => keys.push("name".into()),
             false => keys.push(key.into()),

@@ -38,6 +38,9 @@ impl Router {
                     self.refuse_prose(task.clone())?;
                     continue;
                 }
+                if !records.is_empty() && seat.rehouse() {
+                    records.clear();
+                }
             }
             if !self.is_overdrawn(&name, records.first().map(|it| it.message.msg_type))? {
                 self.hand_over(Batch::default(), &name, records, Manner::Safe)?;

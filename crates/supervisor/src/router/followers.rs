@@ -38,8 +38,15 @@ impl Router {
                         batch.amend(task);
                         continue;
                     }
-                    let fate = status.map_or("gone", Status::as_str);
-                    let why = format!("it was to run after {}, which is {fate}", first.short());
+                    let fate = match status {
+                        Some(Status::Failed) => "failed",
+                        Some(_) => "was cancelled",
+                        None => "is gone",
+                    };
+                    let why = format!(
+                        "it was to run after {}, which {fate}; retry that, and then this",
+                        first.short()
+                    );
                     task.message.error = Some(why);
                     self.end_as(&view, &mut batch, task, Status::Failed)?;
                 }

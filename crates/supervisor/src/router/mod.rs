@@ -23,6 +23,7 @@ mod followers;
 mod guests;
 mod import;
 mod intake;
+mod intent;
 mod lookout;
 mod membership;
 mod merge;

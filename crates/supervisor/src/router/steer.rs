@@ -41,6 +41,8 @@ impl Router {
                     let desk = self.desk(&mut batch, name);
                     (desk.frozen, desk.closed) = (held, held);
                     match desk.overdraft.take_if(|_| !held) {
+                        // Several agents are held for one overdraft of the squad's.
+                        Some(it) if it.is_the_squads && Some(it.since) < self.squad_pardoned() => {}
                         Some(it) if it.is_the_squads => {
                             desk.squad_pardoned = Some(Timestamp::now())
                         }

@@ -80,11 +80,7 @@ pub(super) fn may_wait_for_ever(request: &Request) -> bool {
 }
 
 async fn up(services: &Services, asker: &Asker, call: Up) -> Result<Started> {
-    let file = match (call.squad, call.config) {
-        (Some(loaded), _) => Some(crate::read_squad(loaded)?),
-        (None, Some(path)) => Some(crate::load_config(&path).map_err(Error::invalid)?.squad),
-        (None, None) => None,
-    };
+    let file = crate::config_of(call.squad, call.config.as_deref())?;
     enrol(services, asker, file, call.fresh, call.env).await
 }
 

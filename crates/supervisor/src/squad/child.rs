@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use protocol::agent::{Action, Origin};
 use protocol::{AgentName, Caller, RunId};
+use tokio::sync::Notify;
 
 use crate::Member;
 use crate::agent::{AgentHandle, Launch, Outlet};
@@ -20,6 +21,7 @@ pub(super) struct Child {
     pub(super) run: Option<RunId>,
     /// The run has been told to retire, and this is to follow.
     pub(super) leaving: Option<Next>,
+    pub(super) recall: Arc<Notify>,
     /// A person asked for this run, so they hear at once if it cannot start.
     pub(super) asked_for: bool,
     pub(super) due: Option<Due>,
@@ -58,6 +60,7 @@ impl Child {
             actor: None,
             run: None,
             leaving: None,
+            recall: Arc::default(),
             asked_for: false,
             due: None,
             restarts: History::default(),
@@ -119,6 +122,7 @@ impl Child {
     pub(super) fn retire(&mut self, next: Next) {
         if self.run.is_some() && self.leaving.replace(next).is_none() {
             self.actor.iter().for_each(AgentHandle::retire);
+            self.recall.notify_one();
         }
     }
 

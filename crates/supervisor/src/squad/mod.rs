@@ -293,6 +293,7 @@ impl Squad {
             agent: child.name().clone(),
             run,
         };
+        child.recall = Arc::default();
         let identity = Identity {
             member: child.member.clone(),
             run: caller.clone(),
@@ -301,6 +302,7 @@ impl Squad {
                 .take()
                 .unwrap_or_else(|| self.launch.clone()),
             outlet: child.outlet.clone(),
+            recall: child.recall.clone(),
             surroundings: self.surroundings.clone(),
         };
         let squad = self.surroundings.squad.0.get_cell();
