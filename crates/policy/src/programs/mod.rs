@@ -25,10 +25,14 @@ pub(crate) enum Role {
     Remove,
     /// Written; if it is a folder, the other operands are written into it.
     Into,
+    /// Where a symbolic link leads, from the link's own folder.
+    Target,
     /// The program works there.
     Folder,
     /// Shell text.
     Script,
+    /// The same, run with the files that the program comes upon.
+    Handler,
     /// This and all later words are a command.
     Command,
     /// The same, and its program is a file, even if it has no slash.
@@ -41,6 +45,8 @@ pub(crate) enum Role {
     Placeholder,
     /// `KEY=VALUE`, as `git config` would set it.
     Setting,
+    /// A revision, or a file that `git restore` would be given.
+    Restored,
     /// `if=FILE` or `of=FILE`.
     Keyed,
     /// It brings in code or settings that are not looked into.

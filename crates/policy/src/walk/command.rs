@@ -23,6 +23,10 @@ fn is_module(name: &str, folder: &Path) -> bool {
     exists(folder.join(package)) || exists(folder.join("src").join(package))
 }
 
+fn is_folder(name: &str, folder: &Path) -> bool {
+    name.ends_with('/') || folder.join(name).is_dir()
+}
+
 impl Walk<'_> {
     pub(super) fn command(&mut self, words: &[String], folder: &Path) {
         self.steps += words.iter().map(String::len).sum::<usize>() / 200;
@@ -78,6 +82,7 @@ impl Walk<'_> {
         match role {
             Role::Text | Role::Folder | Role::Placeholder => {}
             Role::Command | Role::Program | Role::Line | Role::Script => self.inner(value, folder),
+            Role::Handler => self.inner(&format!("{value} \"${{_}}\""), folder),
             Role::Variable => self.variable(value),
             Role::Setting => {
                 let setting = value.splitn(2, '=');
@@ -107,14 +112,28 @@ impl Walk<'_> {
                 let file = file.or(value.strip_prefix("HEAD:")).unwrap_or(value);
                 self.file(Access::Use, file.as_ref(), folder);
             }
+            Role::Restored if value.contains('*') || folder.join(path).exists() => {
+                let words = ["git", "restore", "--", value].map(String::from);
+                self.nested(|walk| walk.command(&words, folder));
+            }
+            Role::Restored => {}
             Role::Read => self.file(Access::Read, path, folder),
             Role::Search => self.file(Access::Search, path, folder),
             Role::Write => self.file(Access::Write, path, folder),
             Role::Delete => self.file(Access::Delete, path, folder),
             Role::Remove => self.remove(path, folder),
+            Role::Target => {
+                for (_, link) in all.iter().filter(|(role, _)| *role == Role::Into) {
+                    let beside = match is_folder(link, folder) {
+                        true => Path::new(link).join(path),
+                        false => Path::new(link).with_file_name(path),
+                    };
+                    self.file(Access::Write, &beside, folder);
+                }
+            }
             Role::Into => {
                 self.file(Access::Write, path, folder);
-                if value.ends_with('/') || folder.join(path).is_dir() {
+                if is_folder(value, folder) {
                     let sources = all
                         .iter()
                         .filter(|(role, _)| !matches!(role, Role::Into | Role::Text));

@@ -26,6 +26,7 @@ impl World {
             "app/README.md",
             "app/lib.rs",
             "app/src/main.rs",
+            "app/src/app.py",
             "app/.env",
             "app/.git/HEAD",
             "other/file",
@@ -38,6 +39,7 @@ impl World {
         }
         symlink("../other", home.join("app/outside")).unwrap();
         symlink("../other/new", home.join("app/dangling")).unwrap();
+        symlink("../.ssh/id_ed25519", home.join("app/keylink")).unwrap();
         let guarded = [".config/squadmux/rules.toml", ".local/state/squadmux"];
         let bounds = Bounds {
             checkout: home.join("app"),

@@ -147,6 +147,51 @@ fn options_count_where_they_stand() {
 }
 
 #[test]
+fn work_and_data_are_told_from_what_can_be_made_again() {
+    let world = World::new();
+    world.check(
+        Ask,
+        &[
+            "git checkout lib.rs",
+            "git checkout main -- '*.rs'",
+            "git -C src checkout main.rs",
+            "git restore lib.rs",
+            "rm -r src/*",
+            "find src -type f -delete",
+            "rm -r crates/a/src",
+            "rm db.sqlite3",
+            "DB_HOST=localhost.example.com make",
+            "DATABASE_URL=$x make",
+            "bin/rails db:migrate -e production",
+            "cmake --build b --target=install",
+            "gh api -XPUT x",
+            "gh api x $y",
+            "perl -pi -e 's/a/b/e' lib.rs",
+            "perl -pi -e 's/a/b/; unlink' lib.rs",
+            "perl -pi -e 's/a/b/' lib.rs outside/file",
+            "sqlite3 a.db 'select 1' 'drop table a'",
+            "sqlite3 a.db 'select writefile(1, 2)'",
+        ],
+    );
+    world.check(
+        Allow,
+        &[
+            "git checkout fix/lib.rs",
+            "git checkout -b src origin/main",
+            "git checkout --ours lib.rs",
+            "git apply -R fix.patch",
+            "rm -r src/old build/src /tmp/a/src",
+            "rm test.db /tmp/a.db",
+            "DATABASE_URL=postgres://app@localhost:5432/app RAILS_ENV=test make",
+            "rg --pre cat x",
+            "pytest --basetemp=/tmp/t",
+            "curl -X DELETE localhost:3000/items/1",
+            "curl localhost:9200/_cat/indices",
+        ],
+    );
+}
+
+#[test]
 fn no_rule_lets_an_agent_approve_or_change_the_rules() {
     let world = World::with(
         "[[rule]]\ndecision = 'allow'\ntool = '*'\npriority = 2147483647\n\
