@@ -212,7 +212,7 @@ fn no_rule_lets_an_agent_approve_or_change_the_rules() {
         &[
             "squadmux approve 1",
             "./target/debug/squadmux --json deny 1",
-            "squad-station policy add x",
+            "squad-station policy import x",
             "sudo -u me env A=b sh -c 'squadmux review ack a'",
             "echo 1 | xargs squadmux approve",
             "frobnicate squadmux approve",
