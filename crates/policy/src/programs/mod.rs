@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use self::sorter::Sorter;
 use crate::deed::{Command, Origin};
-use crate::rules::{Fit, List, Phrase, abbreviates};
+use crate::rules::{Fit, List, Phrase, abbreviates, is_like};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,6 +21,8 @@ pub(crate) enum Role {
     Search,
     Write,
     Delete,
+    /// Written, and what it held is lost.
+    Emptied,
     /// Deleted or moved, with all that is below it.
     Remove,
     /// Written; if it is a folder, the other operands are written into it.
@@ -41,6 +43,8 @@ pub(crate) enum Role {
     Line,
     /// `NAME` or `NAME=VALUE`.
     Variable,
+    /// `NAME=VALUE`, or else a target.
+    Override,
     /// The text that `xargs` replaces.
     Placeholder,
     /// `KEY=VALUE`, as `git config` would set it.
@@ -58,6 +62,8 @@ pub(crate) enum Role {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Catalogue {
+    /// Their names, by the role of their values.
+    variables: BTreeMap<Role, String>,
     program: Vec<Program>,
 }
 
@@ -123,6 +129,12 @@ pub(crate) fn read(words: &[String], name: &str, origin: Origin) -> Reading {
     let mut reading = sort(&fitting(&second.command));
     reading.command.words = words.into();
     reading
+}
+
+/// What the value of a variable is to the programs that see it.
+pub(crate) fn variable(name: &str) -> Option<Role> {
+    let mut all = PROGRAMS.variables.iter();
+    Some(*all.find(|(_, names)| is_like(names, name))?.0)
 }
 
 /// The arguments, with the few oddities that no table describes put in the usual form.

@@ -101,6 +101,13 @@ impl<'a> Sorter<'a> {
                 }
             }
         }
+        // But that word may still be written or run.
+        if found.is_none()
+            && let Some(role @ (Role::Write | Role::Into | Role::Script | Role::Foreign)) =
+                self.role(name, abbreviates)
+        {
+            (self.reading.values).extend(rest.first().map(|it| (role, it.clone())));
+        }
         // To a subcommand the same letter means something else.
         if self.leading(name, is_like).is_none() {
             self.reading.command.is_open |= found.is_none() && name.contains(UNKNOWN);

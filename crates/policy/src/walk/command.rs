@@ -77,13 +77,14 @@ impl Walk<'_> {
         }
     }
 
-    fn value(&mut self, role: Role, value: &str, all: &[(Role, String)], folder: &Path) {
+    pub(super) fn value(&mut self, role: Role, value: &str, all: &[(Role, String)], folder: &Path) {
         let path = Path::new(value);
         match role {
             Role::Text | Role::Folder | Role::Placeholder => {}
             Role::Command | Role::Program | Role::Line | Role::Script => self.inner(value, folder),
             Role::Handler => self.inner(&format!("{value} \"${{_}}\""), folder),
             Role::Variable => self.variable(value),
+            Role::Override if value.contains('=') => self.variable(value),
             Role::Setting => {
                 let setting = value.splitn(2, '=');
                 let words = ["git", "config"]
@@ -107,7 +108,7 @@ impl Walk<'_> {
             Role::Sed | Role::Awk => {}
             _ if value.is_empty() => {}
             // As in `curl -d @file`, `curl file://…` and `git show HEAD:file`.
-            Role::Use => {
+            Role::Use | Role::Override => {
                 let file = value.strip_prefix("file://").or(value.strip_prefix('@'));
                 let file = file.or(value.strip_prefix("HEAD:")).unwrap_or(value);
                 self.file(Access::Use, file.as_ref(), folder);
@@ -121,6 +122,10 @@ impl Walk<'_> {
             Role::Search => self.file(Access::Search, path, folder),
             Role::Write => self.file(Access::Write, path, folder),
             Role::Delete => self.file(Access::Delete, path, folder),
+            Role::Emptied => {
+                self.file(Access::Write, path, folder);
+                self.file(Access::Delete, path, folder);
+            }
             Role::Remove => self.remove(path, folder),
             Role::Target => {
                 for (_, link) in all.iter().filter(|(role, _)| *role == Role::Into) {

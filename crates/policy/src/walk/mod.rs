@@ -19,7 +19,7 @@ use crate::bounds::Map;
 use crate::deed::{Access, Deed, Kind, UNKNOWN};
 use crate::paths::resolve;
 use crate::shell::{self, Part, Unreadable, Word};
-use crate::{Action, Call, secrets};
+use crate::{Action, Call, programs, secrets};
 
 /// Scripts within scripts, and commands within commands.
 const DEEPEST: usize = 12;
@@ -197,6 +197,11 @@ impl Walk<'_> {
     fn assign(&mut self, name: &str, value: &str) {
         if self.lasts && name == "PATH" {
             self.unclear("a new `PATH` would change what later commands are");
+        }
+        if let Some(role) = programs::variable(name) {
+            for folder in self.folders.clone() {
+                self.value(role, value, &[], &folder);
+            }
         }
         self.remember(name, [value.into()]);
         let (name, value) = (name.into(), Some(value.into()));

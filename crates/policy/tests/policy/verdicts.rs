@@ -192,6 +192,48 @@ fn work_and_data_are_told_from_what_can_be_made_again() {
 }
 
 #[test]
+fn variables_and_abbreviations_count_as_the_options_that_they_stand_for() {
+    let world = World::new();
+    world.check(
+        Ask,
+        &[
+            "export CARGO_TARGET_DIR=src",
+            "cargo clean --target-dir src",
+            "CC='git push' make",
+            "make DESTDIR=/opt",
+            "make migrate DATABASE_URL=postgres://db.example.com/app",
+            "make ARGS='x; git push'",
+            "PYTEST_ADDOPTS=--basetemp=src pytest",
+            "sort --outp ~/x README.md",
+            "cp --target ~/x README.md",
+            "truncate -s0 dangling",
+            "rm src/*.rs",
+            "sed -n -i s/a/b/ lib.rs",
+            "jq -n '$ENV'",
+            "rsync -a src/ outside/",
+            "rsync -a src/ host:src",
+            "rsync -a src/ b/ --delete",
+            "pandoc -F x README.md",
+            "pdftotext -layout a.pdf ~/a.txt",
+        ],
+    );
+    world.check(
+        Allow,
+        &[
+            "CARGO_TARGET_DIR=/tmp/t RUSTC_WRAPPER=sccache cargo build --target wasm32-wasip1",
+            "CC='ccache gcc-13' make CXX=clang++ -j 4",
+            "GOFLAGS=-mod=mod go build",
+            "rm dist/*.js api/*.pb.go",
+            "truncate -s 0 app.log",
+            "sed -i 3d lib.rs",
+            "jq .env config/env/a.json",
+            "less +G app.log",
+            "rsync -av --exclude .git src/ /tmp/copy",
+        ],
+    );
+}
+
+#[test]
 fn no_rule_lets_an_agent_approve_or_change_the_rules() {
     let world = World::with(
         "[[rule]]\ndecision = 'allow'\ntool = '*'\npriority = 2147483647\n\
