@@ -1,86 +1,16 @@
-//! Acts that wait for a person.
-//!
-//! Each is stored, so that a new supervisor can take the answer. Whoever asked has to come back to
-//! that one, or the request lapses.
+//! Acts that wait for a person: from the petition to its settlement, and the record of both.
 
-use std::collections::{BTreeMap, HashMap};
-
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use protocol::agent::State;
 use protocol::approval::{Act, Approval, Deed, Outcome, Petition, Settle, Settlement};
 use protocol::event::Happening;
-use protocol::{AgentName, ApprovalId, Code, Error, limits};
+use protocol::{AgentName, ApprovalId, Error, limits};
 use store::Batch;
 
 use super::{Asker, Result, Router, text};
 
 /// How many may be open for one agent.
 const OPEN: usize = 32;
-/// How many answers are kept for those who ask again.
-const ANSWERS: usize = 256;
-/// How long a new supervisor waits for whoever asked the last one.
-const RETURN: SignedDuration = SignedDuration::from_secs(20);
-
-#[derive(Default)]
-pub(super) struct Docket {
-    /// As they are stored. Only a commit changes them.
-    all: BTreeMap<ApprovalId, Approval>,
-    /// Of each open one.
-    waiters: HashMap<ApprovalId, Waiter>,
-}
-
-enum Waiter {
-    Expected { until: Timestamp },
-    Present { connection: u64, saw_dialog: bool },
-}
-
-impl Docket {
-    pub(super) fn new(stored: Vec<Approval>) -> Self {
-        let mut docket = Self::default();
-        stored
-            .into_iter()
-            .for_each(|it| docket.put(it.id, Some(it)));
-        docket
-    }
-
-    pub(super) fn put(&mut self, id: ApprovalId, approval: Option<Approval>) {
-        match &approval {
-            Some(Approval {
-                settlement: None, ..
-            }) => {
-                let until = Timestamp::now() + RETURN;
-                self.waiters.insert(id, Waiter::Expected { until })
-            }
-            _ => self.waiters.remove(&id),
-        };
-        match approval {
-            Some(approval) => self.all.insert(id, approval),
-            None => self.all.remove(&id),
-        };
-    }
-
-    /// Oldest first.
-    pub(super) fn open(&self) -> Vec<&Approval> {
-        let mut open = Vec::from_iter(self.waiters.keys().filter_map(|id| self.all.get(id)));
-        open.sort_by_key(|approval| approval.created_at);
-        open
-    }
-
-    /// When each open one lapses, and as what.
-    fn lapses(&self) -> impl Iterator<Item = (Timestamp, ApprovalId, Outcome)> {
-        self.waiters.iter().filter_map(|(&id, waiter)| {
-            let deadline = self.all.get(&id)?.deadline;
-            Some(match *waiter {
-                Waiter::Expected { until } if until < deadline => (until, id, Outcome::Withdrawn),
-                _ => (deadline, id, Outcome::Expired),
-            })
-        })
-    }
-
-    pub(super) fn next_lapse(&self) -> Option<Timestamp> {
-        self.lapses().map(|(at, ..)| at).min()
-    }
-}
 
 impl Router {
     pub(crate) fn petition(&mut self, asker: &Asker, call: Petition) -> Result<Approval> {
@@ -91,7 +21,7 @@ impl Router {
             seat.member.name.clone(),
             seat.reported.state == State::Blocked,
         );
-        let approval = match self.docket.all.get(&call.id) {
+        let approval = match self.docket.get(call.id) {
             Some(known) if known.agent == agent && known.act.detail == call.act.detail => {
                 known.clone()
             }
@@ -107,13 +37,8 @@ impl Router {
             }
             None => self.enter(agent, call)?,
         };
-        if let Some(waiter) = self.docket.waiters.get_mut(&approval.id) {
-            let connection = asker.connection;
-            *waiter = Waiter::Present {
-                connection,
-                saw_dialog,
-            };
-        }
+        self.docket
+            .attend(approval.id, asker.connection, saw_dialog);
         Ok(approval)
     }
 
@@ -130,14 +55,7 @@ impl Router {
             settlement: None,
         };
         let mut batch = Batch::default();
-        let answered = self
-            .docket
-            .all
-            .values()
-            .filter(|it| it.settlement.is_some());
-        let mut answered = Vec::from_iter(answered.map(|it| (it.created_at, it.id)));
-        answered.sort_unstable();
-        for &(_, id) in answered.iter().rev().skip(ANSWERS) {
+        for id in self.docket.surplus() {
             batch.forget_approval(id);
         }
         put(&mut batch, approval.clone());
@@ -145,7 +63,7 @@ impl Router {
     }
 
     pub(crate) fn settlement(&self, id: ApprovalId) -> Result<Option<Settlement>> {
-        Ok(self.approval(&id.to_string())?.settlement.clone())
+        Ok(self.docket.find(&id.to_string())?.settlement.clone())
     }
 
     pub(super) fn approvals(&self) -> Vec<Approval> {
@@ -155,7 +73,7 @@ impl Router {
 
     pub(super) fn settle_by_hand(&mut self, asker: &Asker, call: Settle) -> Result<Approval> {
         self.require_running()?;
-        let approval = self.approval(&call.id)?.clone();
+        let approval = self.docket.find(&call.id)?.clone();
         let id = approval.id.short();
         if let Some(Settlement { outcome, at, .. }) = approval.settlement {
             let served = asker
@@ -195,26 +113,13 @@ impl Router {
             },
         );
         self.commit(batch)?;
-        // Its dialog closes now, and that says nothing of those that wait behind it.
-        for (id, waiter) in &mut self.docket.waiters {
-            if let Waiter::Present { saw_dialog, .. } = waiter {
-                *saw_dialog &= self
-                    .docket
-                    .all
-                    .get(id)
-                    .is_some_and(|it| it.agent != settled.agent);
-            }
-        }
+        self.docket.unsee_dialogs(&settled.agent);
         Ok(settled)
     }
 
     /// Whoever waited on this connection has ended.
     pub(crate) fn withdraw_petitions(&mut self, closed: u64) -> Result<()> {
-        let waiters = self.docket.waiters.iter();
-        let gone = waiters.filter(
-            |(_, it)| matches!(it, Waiter::Present { connection, .. } if *connection == closed),
-        );
-        self.close_all(gone.map(|(&id, _)| (id, Outcome::Withdrawn)).collect())
+        self.close_all(self.docket.attended_on(closed), Outcome::Withdrawn)
     }
 
     /// Its turn is being interrupted, which Gemini CLI puts off until its hook has ended.
@@ -224,13 +129,13 @@ impl Router {
             .get(name)
             .into_iter()
             .flat_map(|it| &it.approvals);
-        self.close_all(open.map(|&(id, _)| (id, Outcome::Withdrawn)).collect())
+        self.close_all(open.map(|&(id, _)| id).collect(), Outcome::Withdrawn)
     }
 
     pub(super) fn lapse(&mut self) -> Result<()> {
-        let now = Timestamp::now();
-        let due = self.docket.lapses().filter(|&(at, ..)| at <= now);
-        self.close_all(due.map(|(_, id, outcome)| (id, outcome)).collect())
+        let (expired, forsaken) = self.docket.lapsed(Timestamp::now());
+        self.close_all(expired, Outcome::Expired)?;
+        self.close_all(forsaken, Outcome::Withdrawn)
     }
 
     /// A CLI leaves its hook running when a person answers its dialog. Only the agent's state tells.
@@ -238,28 +143,16 @@ impl Router {
         let Some(seat) = self.seats.get(name) else {
             return Ok(());
         };
-        let mut answered = Vec::new();
-        for (id, _) in &seat.approvals {
-            if self.docket.all.get(id).is_some_and(|it| it.has_dialog)
-                && let Some(Waiter::Present { saw_dialog, .. }) = self.docket.waiters.get_mut(id)
-            {
-                match seat.reported.state {
-                    State::Blocked => *saw_dialog = true,
-                    State::Busy if !*saw_dialog => {}
-                    State::Busy | State::Idle => answered.push((*id, Outcome::InDialog)),
-                    _ => {}
-                }
-            }
-        }
-        self.close_all(answered)
+        let open = seat.approvals.iter().map(|&(id, _)| id);
+        let answered = open.filter(|&id| self.docket.has_dialog_closed(id, seat.reported.state));
+        let answered = answered.collect();
+        self.close_all(answered, Outcome::InDialog)
     }
 
-    fn close_all(&mut self, outcomes: Vec<(ApprovalId, Outcome)>) -> Result<()> {
+    fn close_all(&mut self, ids: Vec<ApprovalId>, outcome: Outcome) -> Result<()> {
         let mut batch = Batch::default();
-        for (id, outcome) in outcomes {
-            if let Some(approval) = self.docket.all.get(&id) {
-                settle(&mut batch, approval.clone(), Settlement::now(outcome));
-            }
+        for approval in ids.into_iter().filter_map(|id| self.docket.get(id)) {
+            settle(&mut batch, approval.clone(), Settlement::now(outcome));
         }
         self.commit(batch)
     }
@@ -305,25 +198,6 @@ impl Router {
             settlement: was_to_be_asked.then(|| Settlement::now(Outcome::Unreachable)),
             act,
         });
-    }
-
-    fn approval(&self, prefix: &str) -> Result<&Approval> {
-        let prefix = prefix.trim().to_ascii_lowercase();
-        let fits = |it: &&Approval| !prefix.is_empty() && it.id.to_string().starts_with(&prefix);
-        let open = Vec::from_iter(self.docket.open().into_iter().filter(fits));
-        match open[..] {
-            [one] => Ok(one),
-            [] => self.docket.all.values().find(fits).ok_or_else(|| {
-                let help = "`squadmux approvals` shows the ids";
-                Error::new(
-                    Code::NotFound,
-                    format!("no request starts with {prefix:?}; {help}"),
-                )
-            }),
-            _ => Err(Error::invalid(format!(
-                "several requests start with {prefix:?}; give more of the id"
-            ))),
-        }
     }
 }
 
