@@ -3,6 +3,7 @@
 mod errors;
 mod methods;
 mod notifications;
+mod oversight;
 mod squads;
 mod templates;
 mod tiers;
