@@ -103,6 +103,7 @@ fn imported_rules_hold_at_once_and_a_broken_file_lets_nothing_pass() {
     project
         .run(&["policy", "check", "--command", "ls"])
         .fails("rules.toml");
+    project.run(&["doctor"]).exits(1).out.has("rules.toml");
     project.ask("a", "TOOL: git push -f").has(r#""deny""#);
     project.send("a", "TOOL: ls");
     request(&project)["ruling"]["reason"].has("rules.toml");

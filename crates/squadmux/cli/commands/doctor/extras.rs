@@ -2,7 +2,8 @@
 
 use std::env;
 
-use config::Squad;
+use config::{Approvals, Squad};
+use policy::Policy;
 use protocol::Place;
 use provider::methods::{self, Installation};
 
@@ -10,13 +11,35 @@ use super::check::Check;
 use super::squad::Pulse;
 use crate::cli::channels;
 
+const RULES: &str = "Rules";
 const METHODS: &str = "SDD Playbooks";
 const NOTIFICATIONS: &str = "Notifications";
 
 pub(super) fn check(place: &Place, squad: &Squad, pulse: &Pulse) -> Vec<Check> {
     let installations = methods::installations(squad, place.root(), &|name| env::var_os(name));
     let methods = installations.into_iter().map(method);
-    methods.chain(notifications(place, squad, pulse)).collect()
+    (methods
+        .chain(notifications(place, squad, pulse))
+        .chain(rules(place, squad)))
+    .collect()
+}
+
+fn rules(place: &Place, squad: &Squad) -> Option<Check> {
+    squad
+        .agents
+        .iter()
+        .find(|it| it.approvals == Approvals::Rules)?;
+    Some(match Policy::load(&place.rules().ok()?) {
+        Ok(policy) => Check::pass(
+            RULES,
+            format_args!("{} are in force", policy.rules().count()),
+        ),
+        Err(error) => Check::fail(
+            RULES,
+            error,
+            "until it is corrected, every tool call waits for you",
+        ),
+    })
 }
 
 fn method(
