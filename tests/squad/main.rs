@@ -44,5 +44,6 @@ mod up;
 mod update;
 mod upgrade;
 mod watch;
+mod workforce;
 mod worktrees;
 mod wrap;

@@ -27,6 +27,20 @@ pub struct Diagnostic(String);
 pub(crate) const UNKNOWN_KEY: &str = "unknown key";
 
 impl Diagnostic {
+    /// On one line, for what came from no file.
+    pub fn new(cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Problem::of_file(cause, help).plain()
+    }
+
+    pub fn of_file(path: &Path, cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Problem::of_file(cause, help).render(path, "")
+    }
+
+    /// Points `offset` bytes into `text`, which is the file's.
+    pub fn at(path: &Path, text: &str, offset: usize, cause: &str, help: &str) -> Self {
+        Problem::new(Position(offset), cause, help).render(path, text)
+    }
+
     /// Whether it warns that part of the file has no effect.
     pub fn is_of_unknown_key(&self) -> bool {
         let first = self.0.lines().next().unwrap_or_default();

@@ -3,13 +3,14 @@
 //! The text becomes a tree that remembers positions (`yaml`), and the tree a [`Squad`] (`squad`,
 //! `agent`). What cannot work is an error; what may come from a newer vendor or another tool is
 //! a warning. This crate knows no provider but `custom`, and reads no file but the one it is given
-//! and the playbooks and rules of its methods.
+//! and the playbooks and rules of its methods. [`Frontmatter`] lends its YAML to other files.
 
 mod agent;
 mod budget;
 mod diagnostic;
 mod entry;
 mod fields;
+mod frontmatter;
 mod methods;
 mod model;
 mod names;
@@ -30,6 +31,7 @@ use std::path::Path;
 pub use budget::{Budget, Limit, Measure};
 pub use diagnostic::Diagnostic;
 pub use entry::Entry;
+pub use frontmatter::Frontmatter;
 pub use methods::{BuiltIn, Method, OwnFile};
 pub use model::{Agent, Approvals, Restart, Rules, Squad};
 pub use notifications::{Channel, Medium, Notifications, Topic};

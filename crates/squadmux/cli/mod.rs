@@ -29,6 +29,7 @@ mod table;
 mod teardown;
 mod trust;
 mod words;
+mod workforce;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};

@@ -21,7 +21,9 @@ mod doctor;
 mod down;
 mod events;
 mod explain;
+mod feedback;
 mod freeze;
+mod goal;
 mod history;
 mod hook;
 mod import;
@@ -29,10 +31,12 @@ mod init;
 mod interrupt;
 mod keeper;
 mod keys;
+mod kpi;
 mod list;
 mod logs;
 mod manpages;
 mod mcp;
+mod memory;
 mod merge;
 mod notify;
 mod notify_telegram;
@@ -48,6 +52,7 @@ mod reply;
 mod report;
 mod restart;
 mod result;
+mod results;
 mod resume;
 mod retry;
 mod review;
@@ -56,6 +61,7 @@ mod send;
 mod service;
 mod sessions;
 mod signal;
+mod squads;
 mod start;
 mod status;
 mod stop;
@@ -135,6 +141,12 @@ commands! {
     Pr in pr,
     History in history,
     Cost in cost,
+    Squads in squads,
+    Memory in memory,
+    Goal in goal,
+    Kpi in kpi,
+    Feedback in feedback,
+    Results in results,
     Stop in stop,
     Start in start,
     Restart in restart,

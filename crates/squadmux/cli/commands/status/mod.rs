@@ -1,3 +1,5 @@
+mod squads;
+
 use protocol::agent::{Agent, State};
 use protocol::squad::{Overview, Status};
 
@@ -6,16 +8,31 @@ use crate::cli::output::{self, DIM, Output, PLAIN, paint};
 use crate::cli::page::{Page, Screen, homely};
 use crate::cli::squad::Squad;
 use crate::cli::table::{Table, cell};
-use crate::cli::{DONE, Outcome, words};
+use crate::cli::workforce::Tree;
+use crate::cli::{DONE, Outcome, project, words};
 
 /// Show what each agent is doing, and why
+///
+/// In a project with .agents/ and no squad.yml, it shows the Markdown squads instead.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   squadmux status
+  squadmux status engineering
   squadmux status --json | jq '.agents[] | select(.status == \"blocked\")'")]
-pub(in crate::cli) struct Args {}
+pub(in crate::cli) struct Args {
+    /// Show this squad of .agents/: its agents, goals and memory
+    squad: Option<String>,
+}
 
-pub(super) fn run(_: Args, out: Output) -> Outcome {
+pub(super) fn run(Args { squad }: Args, out: Output) -> Outcome {
+    if let Some(name) = squad {
+        return squads::one(Tree::find()?, &name, out);
+    }
+    if let Some(tree) = Tree::around()
+        && project::around()?.is_none()
+    {
+        return squads::all(tree, out);
+    }
     let mut overview = Squad::find()?.call(Status {})?;
     view::adapt(&mut overview.agents, out);
     let text = if overview.agents.is_empty() {

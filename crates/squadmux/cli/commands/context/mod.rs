@@ -1,3 +1,5 @@
+mod cascade;
+
 use std::fs;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
@@ -25,20 +27,33 @@ const STALE: [&str; 2] = [
 const PAYLOAD_PATIENCE: Duration = Duration::from_secs(1);
 const PAYLOAD: u64 = 1 << 20;
 
-/// Write the orchestrator's playbook, and print its path
+/// Write the orchestrator's playbook, and print its path; or print a Markdown agent's prompt
 ///
 /// Claude Code, Gemini CLI and Codex are given the playbook without this.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   squadmux context                                  where to read what the orchestrator is told
-  my-agent --system \"$(squadmux context --inject)\"   in a custom orchestrator's command")]
+  my-agent --system \"$(squadmux context --inject)\"   in a custom orchestrator's command
+  squadmux context engineering/backend --explain    what that agent of .agents/ is told, by layer")]
 pub(in crate::cli) struct Args {
+    /// Print the prompt of this agent of .agents/
+    #[arg(value_name = "SQUAD/AGENT", conflicts_with = "inject")]
+    agent: Option<String>,
+    /// Show each layer's size and what was cut, instead of the prompt
+    #[arg(long, requires = "agent")]
+    explain: bool,
+    /// [default: the agent's `max_context_tokens`, or its role's]
+    #[arg(long, value_name = "TOKENS", requires = "agent")]
+    budget: Option<u32>,
     /// Print the playbook itself if the orchestrator runs this, and otherwise nothing
     #[arg(long)]
     inject: bool,
 }
 
 pub(super) fn run(args: Args, out: Output) -> Outcome {
+    if let Some(agent) = args.agent {
+        return cascade::run(&agent, args.budget, args.explain, out);
+    }
     if args.inject {
         return inject(out);
     }
