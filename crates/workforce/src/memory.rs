@@ -74,6 +74,10 @@ impl Workforce {
             .memory()?
             .child(&squad.name)?
             .child(agent.unwrap_or(&usual))?;
+        if let Some(agent) = agent.filter(|_| !folder.real().is_dir()) {
+            // A slip must not start a memory that no agent reads.
+            squad.agent(agent)?;
+        }
         let spot = folder.child(&format!("{}.md", kind.as_str()))?;
         let (title, rest) = entry.split_once('\n').unwrap_or((&entry, ""));
         spot.edit(|text| {

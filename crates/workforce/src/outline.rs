@@ -94,10 +94,13 @@ impl<'a> Outline<'a> {
             })
     }
 
-    /// The first one whose heading is this word, or failing that has it: "Goals", "Q3 goals".
+    /// The first one whose heading is this word, or failing that has it: "Q3 goals", but not "Non-goals".
     pub(crate) fn section(&self, word: &str) -> Option<Section<'_>> {
         let is_it = |it: &Section| words(&it.heading.text).eq([word]);
-        let has_it = |it: &Section| !it.is_title() && words(&it.heading.text).any(|it| it == word);
+        let has_it = |it: &Section| {
+            let has = |word| words(&it.heading.text).any(|it| it == word);
+            !it.is_title() && has(word) && !has("non")
+        };
         self.sections()
             .find(is_it)
             .or_else(|| self.sections().find(has_it))
@@ -187,6 +190,19 @@ fn tabulate(rows: &mut Vec<Row>, event: Event, at: usize) {
         }
         _ => {}
     }
+}
+
+/// Text from a web page may have a no-break space after a marker, which then marks nothing.
+pub(crate) fn spoilt_marker(source: &str) -> Option<usize> {
+    let is_marker = |c: char| c.is_ascii_digit() || " #-*+.)[]x".contains(c);
+    source
+        .match_indices('\u{a0}')
+        .map(|(at, _)| at)
+        .find(|&at| {
+            let before = source[..at].trim_end_matches(is_marker);
+            (before.is_empty() || before.ends_with('\n'))
+                && !source[before.len()..at].trim().is_empty()
+        })
 }
 
 /// In lower case, without what is between them.

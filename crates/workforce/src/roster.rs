@@ -1,6 +1,6 @@
 //! What SQUAD.md says of its agents, in a table or in bullets.
 
-use crate::outline::{Block, Kind, Outline, Row, words};
+use crate::outline::{Block, Kind, Outline, Row, Section, words};
 
 const HEADINGS: [&str; 4] = ["agents", "roster", "team", "members"];
 
@@ -13,9 +13,10 @@ pub(crate) struct Listing {
 
 pub(crate) fn read(outline: &Outline) -> Vec<Listing> {
     let tables = outline.blocks.iter().filter_map(table).flatten();
-    let rosters = outline
-        .sections()
-        .filter(|it| words(&it.heading.text).any(|word| HEADINGS.contains(&&*word)));
+    let is_roster = |it: &Section| {
+        !it.is_title() && words(&it.heading.text).any(|word| HEADINGS.contains(&&*word))
+    };
+    let rosters = outline.sections().filter(is_roster);
     let bullets = rosters.flat_map(|it| it.blocks).filter_map(bullet);
     tables.chain(bullets).collect()
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::agent::provider;
 use crate::document::Document;
-use crate::outline::{Kind, Outline};
+use crate::outline::{Kind, Outline, spoilt_marker};
 use crate::roster::{self, same_name};
 use crate::spot::Spot;
 use crate::{Agent, Diagnostic, Goal, Kpi, Problems, Result, Role, goals, unknown};
@@ -38,6 +38,11 @@ impl Squad {
         let document = Document::strict(&spot, text.plain())?;
         let matter = Frontmatter::parse(spot.shown(), &document.yaml)?;
         let outline = document.outline();
+        let point = |at, cause, help| Diagnostic::at(spot.shown(), text.plain(), at, cause, help);
+        if let Some(at) = spoilt_marker(text.plain()) {
+            let cause = "a no-break space keeps this from being a heading or an item";
+            problems.add(point(at, cause, "type a plain space in its place"));
+        }
 
         let named = matter.get("providers")?.get("default")?.text()?;
         let named = named.or(matter.get("provider")?.text()?);
@@ -73,13 +78,7 @@ impl Squad {
         for listing in &roster {
             if let Some(row) = listing.row.filter(|_| !has_file(&listing.name)) {
                 let help = "write its file beside this one, or remove the row";
-                problems.add(Diagnostic::at(
-                    spot.shown(),
-                    text.plain(),
-                    row,
-                    "this agent has no file",
-                    help,
-                ));
+                problems.add(point(row, "this agent has no file", help));
             }
         }
 

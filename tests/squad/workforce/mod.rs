@@ -98,6 +98,9 @@ fn what_is_written_reaches_the_context() {
         .exits(0);
     tight.out.has("dropped");
     tight.err.has("what always loads");
+    project
+        .run(&["memory", "write", "web", "x", "-a", "scuot"])
+        .fails("did you mean `scout`");
     project.run(&["context", "web"]).fails("SQUAD/AGENT");
     assert_eq!(
         project.json(&["feedback", "show", "web"])[0]["text"],

@@ -92,8 +92,9 @@ fn pull(
             ours.read(git, path)?,
             theirs.read(git, path)?,
         );
-        if own.is_none() && spot.real().exists() {
-            let cause = "the remote has a file here, and git does not track this one";
+        let is_linked = spot.real() != memory.real().join(path);
+        if is_linked || (own.is_none() && spot.real().exists()) {
+            let cause = "the remote has a file where this side has a link, or what git ignores";
             return Err(spot.problem(cause, "move it out of the way"));
         }
         let versions = [&old, &own, &new].map(Option::as_deref);

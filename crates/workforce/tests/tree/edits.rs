@@ -29,8 +29,8 @@ fn a_goal_changes_its_own_line_and_no_other() {
             "## Goals\n\n- [x] New (progress: most)\n\n## Next\n",
         ),
         (
-            "# A\n\nText",
-            "# A\n\nText\n\n## Goals\n\n- [x] New (progress: most)\n",
+            "## Non-goals\n- Fame",
+            "## Non-goals\n- Fame\n\n## Goals\n\n- [x] New (progress: most)\n",
         ),
     ] {
         for save in [str::to_owned, as_on_windows] {

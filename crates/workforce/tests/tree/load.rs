@@ -114,7 +114,7 @@ fn a_broken_file_is_named_with_its_line_and_stops_no_other() {
         ("squads/a/SQUAD.md", "---\nname: a\nlead: [x]\n---\n"),
         (
             "squads/b/SQUAD.md",
-            "| Agent | Role |\n|-|-|\n| ghost | lead |\n",
+            "| Agent | Role |\n|-|-|\n| ghost | lead |\n\n-\u{a0}[ ] Pasted\n",
         ),
         ("squads/b/fine.md", ""),
         (
@@ -137,6 +137,7 @@ fn a_broken_file_is_named_with_its_line_and_stops_no_other() {
         .collect();
     let expected = [
         "a/SQUAD.md:3:7: `lead` must be text, not a list",
+        "b/SQUAD.md:5:2: a no-break space keeps this from being a heading or an item",
         "b/huge.md: a file may have at most 4 MiB",
         "b/late.md:5:1: duplicate key `model`",
         "b/open.md:2:1: this frontmatter never ends",

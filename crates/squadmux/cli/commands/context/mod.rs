@@ -27,9 +27,10 @@ const STALE: [&str; 2] = [
 const PAYLOAD_PATIENCE: Duration = Duration::from_secs(1);
 const PAYLOAD: u64 = 1 << 20;
 
-/// Write the orchestrator's playbook, and print its path; or print a Markdown agent's prompt
+/// Write the orchestrator's playbook, or print a Markdown agent's prompt
 ///
-/// Claude Code, Gemini CLI and Codex are given the playbook without this.
+/// With no argument it prints the playbook's path. Claude Code, Gemini CLI and Codex are given the
+/// playbook without this.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   squadmux context                                  where to read what the orchestrator is told
