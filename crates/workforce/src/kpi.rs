@@ -153,14 +153,14 @@ fn readings(spot: &Spot, text: &Text) -> Result<BTreeMap<String, Vec<Reading>>> 
         text if text.trim().is_empty() => Ok(BTreeMap::new()),
         text => serde_json::from_str(text)
             .map(|File { kpis }| kpis)
-            .map_err(|it| broken(spot, it)),
+            .map_err(|it| spot.broken(it)),
     }
 }
 
 /// Through a syntax tree, which keeps the file's layout and the keys that we do not know.
 fn append(spot: &Spot, text: &mut Text, name: &str, reading: &Reading) -> Result<()> {
     let root = CstRootNode::parse(text.plain(), &ParseOptions::default());
-    let root = root.map_err(|error| broken(spot, error))?;
+    let root = root.map_err(|error| spot.broken(error))?;
     let time = || CstInputValue::String(reading.timestamp.to_string());
     let mut fields = vec![
         ("timestamp".into(), time()),
@@ -185,11 +185,4 @@ fn append(spot: &Spot, text: &mut Text, name: &str, reading: &Reading) -> Result
     }
     text.splice(0..text.plain().len(), &root.to_string());
     Ok(())
-}
-
-fn broken(spot: &Spot, error: impl ToString) -> Diagnostic {
-    spot.problem(
-        error.to_string(),
-        "correct it, or restore the file from git",
-    )
 }

@@ -5,6 +5,7 @@
 
 mod agent;
 mod cascade;
+mod cognition;
 mod document;
 mod feedback;
 mod git;
@@ -25,6 +26,7 @@ mod text;
 use std::path::Path;
 
 pub use agent::Agent;
+pub use cognition::{Belief, Cognition, Decision, Insight, Reflection, Signal, Stance};
 pub use config::Diagnostic;
 pub use feedback::Feedback;
 pub use goals::Goal;

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::spot::Spot;
-use crate::text::given;
+use crate::text::{Text, given};
 use crate::{Problems, Result, Squad, Workforce};
 
 /// One file of memory. Its squad or its agent may be long gone.
@@ -25,7 +25,11 @@ pub struct Memo {
 
 impl Memo {
     pub fn text(&self) -> Result<String> {
-        Ok(self.spot.read()?.plain().into())
+        Ok(self.read()?.plain().into())
+    }
+
+    pub(crate) fn read(&self) -> Result<Text> {
+        self.spot.read()
     }
 }
 

@@ -209,6 +209,14 @@ impl Spot {
         Diagnostic::of_file(&self.shown, cause, help)
     }
 
+    /// For a file of data that does not parse.
+    pub(crate) fn broken(&self, error: impl ToString) -> Diagnostic {
+        self.problem(
+            error.to_string(),
+            "correct it, or restore the file from git",
+        )
+    }
+
     fn failure(&self, verb: &str, error: &io::Error) -> Diagnostic {
         let help = "check its permissions, and that the disk has room";
         self.problem(format!("cannot {verb} it: {}", error.kind()), help)

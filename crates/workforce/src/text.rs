@@ -78,6 +78,11 @@ pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// For comparing, without regard to case or spacing.
+pub(crate) fn folded(text: &str) -> String {
+    one_line(text).to_lowercase()
+}
+
 /// What was typed for a file, which must say something. `what` is, say, "the goal".
 pub(crate) fn given(what: &str, text: &str) -> crate::Result<String> {
     let help = "give it as one argument, in quotes";

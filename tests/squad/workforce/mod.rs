@@ -1,6 +1,7 @@
 //! The commands on `.agents/`.
 
 mod bounds;
+mod cognition;
 mod sync;
 
 use std::fs;
@@ -201,6 +202,7 @@ fn the_policy_asks_only_before_memory_is_published_or_given_up() {
     for (command, decision) in [
         ("squadmux memory write web 'a note'", "allow"),
         ("squadmux goal complete web 1 && squadmux results", "allow"),
+        ("squadmux cognition support cache 'It held'", "allow"),
         ("squadmux memory sync --no-push", "allow"),
         ("squadmux memory sync --push", "ask"),
         ("squadmux --json memory --json sync -p", "ask"),

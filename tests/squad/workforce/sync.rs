@@ -6,9 +6,9 @@ use super::LEARNINGS;
 use crate::support::*;
 
 const STATE: &str = "memory/web/boss/state.md";
-const PUSH: &[&str] = &["memory", "sync", "--push"];
+pub(super) const PUSH: &[&str] = &["memory", "sync", "--push"];
 
-fn clones() -> (Project, Project) {
+pub(super) fn clones() -> (Project, Project) {
     let (ann, bob) = (Project::with_workforce(), Project::empty());
     let remote = ann.outside("remote.git").display().to_string();
     ann.put(STATE, "Start\n");

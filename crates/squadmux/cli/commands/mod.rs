@@ -7,6 +7,7 @@ mod approve;
 mod attach;
 mod cancel;
 mod clean;
+mod cognition;
 mod completions;
 mod context;
 mod control;
@@ -147,6 +148,7 @@ commands! {
     Kpi in kpi,
     Feedback in feedback,
     Results in results,
+    Cognition in cognition,
     Stop in stop,
     Start in start,
     Restart in restart,

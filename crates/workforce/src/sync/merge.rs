@@ -6,7 +6,7 @@ use super::{Side, no_scratch, scratch};
 use crate::git::Git;
 use crate::spot::Spot;
 use crate::text::Text;
-use crate::{Result, kpi};
+use crate::{Result, cognition, kpi};
 
 /// Files that grow by whole entries, so that two additions at the end are no conflict.
 const LOGS: [&str; 4] = ["learnings.md", "feedback.md", "executions.md", "events.md"];
@@ -30,6 +30,7 @@ pub(super) fn file(
     if let Some((ours, theirs)) = ours.zip(theirs) {
         let versions = [base.unwrap_or_default(), ours, theirs];
         let merged = match by_entries(spot, versions) {
+            None if spot.shown().ends_with(cognition::FILE) => by_meaning(spot, versions, keep),
             None => by_lines(git, versions, keep)?,
             merged => merged,
         };
@@ -63,6 +64,13 @@ fn by_entries(spot: &Spot, versions: [&[u8]; 3]) -> Option<Vec<u8>> {
         return None;
     }
     Some(theirs.saved().into())
+}
+
+/// A version that is broken makes it a conflict.
+fn by_meaning(spot: &Spot, versions: [&[u8]; 3], keep: Option<Side>) -> Option<Vec<u8>> {
+    let [base, ours, theirs] = versions.map(|bytes| Text::decode(bytes.into()));
+    let merged = cognition::merge(spot, [base?, ours?, theirs?], keep).ok()??;
+    Some(merged.saved().into())
 }
 
 fn by_lines(
