@@ -21,7 +21,10 @@ mod project;
 mod scaffold;
 mod server;
 mod service;
+mod session_hooks;
+mod settings;
 mod squad;
+mod squads_link;
 mod ssh;
 mod station;
 mod survey;
@@ -67,14 +70,20 @@ impl Cli {
     }
 }
 
-pub fn main() -> ExitCode {
+fn run() -> Outcome {
     let mut arguments: Vec<_> = std::env::args_os().collect();
     if (arguments.first()).is_some_and(|program| Path::new(program).ends_with("tmux")) {
         arguments.splice(..1, ["squadmux", "tmux", "--"].map(Into::into));
+    } else if squads_link::is_used() {
+        squads_link::adapt(&mut arguments)?;
     }
     let Cli { out, command } =
         Cli::parse_one(&arguments).unwrap_or_else(|| Cli::parse_from(arguments));
-    command.run(out).unwrap_or_else(|error| {
+    command.run(out)
+}
+
+pub fn main() -> ExitCode {
+    run().unwrap_or_else(|error| {
         // Whoever closed the pipe has read all that they wanted.
         let cause = error.downcast_ref::<io::Error>().map(io::Error::kind);
         if cause == Some(ErrorKind::BrokenPipe) {

@@ -1,4 +1,4 @@
-//! The starter files that `init --scaffold` puts into `.squad/`.
+//! The starter files that `init` writes on request: into `.squad/`, or as Markdown squads.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
@@ -6,6 +6,9 @@ use std::{fmt, fs};
 use anyhow::{Context, Result};
 use config::BuiltIn;
 use serde::Serialize;
+use workforce::{Planted, Starter, Workforce};
+
+use super::session_hooks;
 
 /// For each CLI, a method that serves it.
 const EXAMPLES: [(&str, BuiltIn); 3] = [
@@ -36,6 +39,24 @@ pub(super) fn write(root: &Path) -> Result<Scaffolded> {
         }
     }
     Ok(done)
+}
+
+impl Scaffolded {
+    pub(super) fn add_squads(&mut self, root: &Path, starters: &[Starter]) -> Result<()> {
+        let Planted { written, kept } = Workforce::plant(root, starters)?;
+        self.written.extend(written);
+        self.kept.extend(kept);
+        Ok(())
+    }
+
+    pub(super) fn add_hooks(&mut self, root: &Path, sync: bool) -> Result<()> {
+        let list = match session_hooks::install(root, sync)? {
+            true => &mut self.written,
+            false => &mut self.kept,
+        };
+        list.push(session_hooks::FILE.into());
+        Ok(())
+    }
 }
 
 fn files() -> Vec<(PathBuf, String)> {

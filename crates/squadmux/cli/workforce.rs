@@ -23,7 +23,7 @@ impl Tree {
         let here = env::current_dir().context("cannot find the current folder")?;
         Self::around().with_context(|| {
             format!(
-                "there is no .agents/squads/ in {} or above it; a squad is a folder there with a SQUAD.md",
+                "there is no .agents/squads/ in {} or above it; a squad is a folder there with a SQUAD.md, and `squadmux init --squads` writes some",
                 here.display()
             )
         })

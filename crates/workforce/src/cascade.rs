@@ -6,7 +6,7 @@ use crate::prompt::{Draft, Fit};
 use crate::spot::Spot;
 use crate::{Agent, Problems, Prompt, Result, Role, Squad, Workforce, squad};
 
-const SYSTEM: [&str; 3] = [
+pub(crate) const SYSTEM: [&str; 3] = [
     "SYSTEM.md",
     "config/SYSTEM.md",
     "config/approval-instructions.md",
@@ -173,7 +173,7 @@ fn identity(squad: &Squad) -> String {
     }
 }
 
-fn summary(squad: &Squad) -> String {
+pub(crate) fn summary(squad: &Squad) -> String {
     let mission = squad.mission.as_deref().unwrap_or("no mission is stated");
     let open = squad.goals.iter().filter(|goal| !goal.completed);
     let goals: String = open

@@ -13,6 +13,7 @@ mod goals;
 mod kpi;
 mod memory;
 mod outline;
+mod overview;
 mod prompt;
 mod query;
 mod results;
@@ -20,6 +21,7 @@ mod role;
 mod roster;
 mod spot;
 mod squad;
+mod starter;
 mod sync;
 mod text;
 
@@ -37,6 +39,7 @@ pub use query::Hit;
 pub use results::Commit;
 pub use role::Role;
 pub use squad::Squad;
+pub use starter::{Planted, Starter};
 pub use sync::{Side, Synced};
 
 use spot::Spot;

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod cognition;
+mod starter;
 mod sync;
 
 use std::fs;

@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use clap::builder::PossibleValuesParser;
 use config::FILE_NAME;
 use protocol::squad::{Overview, Started, Status};
 use serde_json::{Value, json};
+use workforce::Starter;
 
 use super::{status, up};
 use crate::cli::output::Output;
+use crate::cli::workforce::Tree;
 use crate::cli::{DONE, Outcome, compat, confirm, project, scaffold};
 
 /// Write a commented squad.yml here, or start the squad of the one that is here
@@ -18,18 +21,33 @@ use crate::cli::{DONE, Outcome, compat, confirm, project, scaffold};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   squadmux init && squadmux up
-  squadmux init --scaffold")]
+  squadmux init --scaffold
+  squadmux init --squads engineering,research --hooks")]
 pub(in crate::cli) struct Args {
     /// The config file of the squad to start [default: squad.yml, if there is one here]
     config: Option<PathBuf>,
     /// Only write starter files into .squad/: the methods' playbooks, example configs and the models
     #[arg(long, conflicts_with = "config")]
     scaffold: bool,
+    /// Only write Markdown squads into .agents/: these starters, or all of them
+    #[arg(long, value_name = "NAME", num_args = 0.., value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Starter::ALL.iter().map(|it| it.name)))]
+    #[arg(conflicts_with_all = ["config", "scaffold"])]
+    squads: Option<Vec<String>>,
+    /// Add a hook to .claude/settings.json that tells Claude Code sessions about those squads
+    #[arg(long, conflicts_with_all = ["config", "scaffold"])]
+    hooks: bool,
+    /// Have the hooks also pull the memory as a session starts, and push it after each turn
+    #[arg(long, requires = "hooks")]
+    sync: bool,
     #[command(flatten)]
     yes: confirm::Yes,
 }
 
 pub(super) fn run(args: Args, out: Output) -> Outcome {
+    if args.squads.is_some() || args.hooks {
+        return write_workforce(&args, out);
+    }
     let yes = args.yes;
     match args.config {
         None if args.scaffold => write_starter_files(out),
@@ -95,6 +113,28 @@ fn write_starter_files(out: Output) -> Outcome {
         None => std::env::current_dir().context("cannot find the current folder")?,
     };
     let done = scaffold::write(&root)?;
+    out.show(&done, &done)?;
+    DONE
+}
+
+fn write_workforce(args: &Args, out: Output) -> Outcome {
+    let here = std::env::current_dir().context("cannot find the current folder")?;
+    let mut done = scaffold::Scaffolded::default();
+    if args.squads.is_none() {
+        // A hook would have nothing to tell.
+        Tree::find()?;
+    }
+    // First, so that settings that cannot be edited leave nothing half done.
+    if args.hooks {
+        done.add_hooks(&here, args.sync)?;
+    }
+    if let Some(names) = &args.squads {
+        let mut starters = Starter::ALL.to_vec();
+        if !names.is_empty() {
+            starters.retain(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it.name)));
+        }
+        done.add_squads(&here, &starters)?;
+    }
     out.show(&done, &done)?;
     DONE
 }

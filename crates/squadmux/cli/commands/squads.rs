@@ -1,3 +1,4 @@
+use serde_json::json;
 use workforce::Squad;
 
 use crate::cli::output::Output;
@@ -10,10 +11,19 @@ use crate::cli::{DONE, Outcome};
 #[command(after_help = "Examples:
   squadmux squads
   squadmux squads --json | jq '.[].agents[] | select(.role == \"verifier\")'")]
-pub(in crate::cli) struct Args {}
+pub(in crate::cli) struct Args {
+    /// Sum up their missions, open goals and priorities for a model to read
+    #[arg(long)]
+    brief: bool,
+}
 
-pub(super) fn run(_: Args, out: Output) -> Outcome {
+pub(super) fn run(Args { brief }: Args, out: Output) -> Outcome {
     let mut tree = Tree::find()?;
+    if brief {
+        let text = tree.files.overview(&mut tree.problems);
+        out.show(&json!({ "brief": text }), &text)?;
+        return DONE;
+    }
     let squads = tree.squads(None)?;
     let row = |squad: &Squad| {
         let agents: Vec<_> = squad.agents.iter().map(|it| &*it.name).collect();

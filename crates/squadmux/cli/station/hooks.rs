@@ -4,13 +4,12 @@ use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstNode, CstRootNode};
+use anyhow::{Context, Result};
+use jsonc_parser::cst::CstArray;
 use serde::Serialize;
 
 use crate::cli::compat::hooks::NEEDS_INPUT;
-use crate::cli::file;
+use crate::cli::settings::{Settings, command, edit, read};
 
 const SETTINGS: [&str; 4] = [
     ".claude/settings.json",
@@ -30,9 +29,6 @@ const HOOK_COMMANDS: [&str; 3] = ["signal", "notify-telegram", "context"];
 const GLUE: [&str; 6] = ["cd", "echo", "exit", "printf", "tmux", "true"];
 /// What its Telegram hook ran before that was a command.
 const TELEGRAM_SCRIPT: &str = ".squad/hooks/notify-telegram.sh";
-
-const LARGEST_FILE: u64 = 1 << 20;
-const BOM: &str = "\u{feff}";
 
 #[derive(Default)]
 pub(in crate::cli) struct Leftovers {
@@ -85,7 +81,8 @@ impl Leftover {
             .with_context(|| format!("cannot keep a copy of {}", path.display()))?;
         let removed = match self.hooks {
             0 => fs::remove_file(path).map_err(Into::into),
-            _ => edit(&path),
+            // Read anew, since a CLI may have written to it while the user was asked.
+            _ => edit(&path, |text| Ok(without_hooks(text)?.0)).map(drop),
         };
         removed.with_context(|| format!("cannot remove {self}"))
     }
@@ -102,37 +99,11 @@ impl fmt::Display for Leftover {
     }
 }
 
-/// It reads the file anew, since a CLI may have written to it while the user was asked.
-fn edit(path: &Path) -> Result<()> {
-    // A link stays a link.
-    let path = path.canonicalize()?;
-    let (rest, _) = without_hooks(&read(&path)?)?;
-    let permissions = fs::metadata(&path)?.permissions();
-    file::replace(&path, rest.as_bytes())?;
-    Ok(fs::set_permissions(path, permissions)?)
-}
-
-fn read(path: &Path) -> Result<String> {
-    ensure!(
-        fs::metadata(path)?.len() <= LARGEST_FILE,
-        "it is over 1 MiB"
-    );
-    Ok(fs::read_to_string(path)?)
-}
-
 /// The settings without Squad Station's hooks, and how many those were. What they leave empty
 /// goes with them.
 fn without_hooks(text: &str) -> Result<(String, usize)> {
-    let (bom, json) = text.split_at(if text.starts_with(BOM) { BOM.len() } else { 0 });
-    // Gemini CLI allows comments. What no CLI can read is not ours to repair.
-    let options = ParseOptions {
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        ..ParseOptions::default()
-    };
-    let settings = CstRootNode::parse(json, &options)?;
-    let hooks = settings.object_value().and_then(|it| it.get("hooks"));
+    let settings = Settings::parse(text)?;
+    let hooks = settings.json.object_value().and_then(|it| it.get("hooks"));
     let mut count = 0;
     if let Some(hooks) = hooks
         && let Some(events) = hooks.object_value()
@@ -151,7 +122,7 @@ fn without_hooks(text: &str) -> Result<(String, usize)> {
             hooks.remove();
         }
     }
-    Ok((format!("{bom}{settings}"), count))
+    Ok((settings.to_string(), count))
 }
 
 /// `entries` are hooks, or groups of them. A user's hook may share a group with Squad Station's.
@@ -171,11 +142,6 @@ fn remove_from(entries: &CstArray) -> usize {
         count += removed;
     }
     count
-}
-
-fn command(hook: &CstNode) -> Option<String> {
-    let command = hook.as_object()?.get("command")?.value()?;
-    command.as_string_lit()?.decoded_value().ok()
 }
 
 /// Only if it does nothing else. The name alone proves nothing: a user's hook may `send`, or work

@@ -9,7 +9,7 @@ use crate::cli::page::{Page, Screen, homely};
 use crate::cli::squad::Squad;
 use crate::cli::table::{Table, cell};
 use crate::cli::workforce::Tree;
-use crate::cli::{DONE, Outcome, project, words};
+use crate::cli::{DONE, Outcome, project, squads_link, words};
 
 /// Show what each agent is doing, and why
 ///
@@ -29,7 +29,7 @@ pub(super) fn run(Args { squad }: Args, out: Output) -> Outcome {
         return squads::one(Tree::find()?, &name, out);
     }
     if let Some(tree) = Tree::around()
-        && project::around()?.is_none()
+        && (squads_link::is_used() || project::around()?.is_none())
     {
         return squads::all(tree, out);
     }

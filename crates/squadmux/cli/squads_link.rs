@@ -1,0 +1,33 @@
+//! What squads-cli's commands mean when they come through a link named `squads`.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::project;
+
+pub(super) fn is_used() -> bool {
+    (env::args_os().next()).is_some_and(|program| Path::new(&program).ends_with("squads"))
+}
+
+/// Makes `arguments` those of the command that does the same here, if there is one.
+pub(super) fn adapt(arguments: &mut Vec<OsString>) -> Result<()> {
+    let words = arguments.iter().skip(1).map(|it| it.to_string_lossy());
+    let words: Vec<_> = words.filter(|it| it != "--json").collect();
+    match Vec::from_iter(words.iter().map(|it| &**it))[..] {
+        ["init"] => arguments.extend(["--squads", "--hooks"].map(Into::into)),
+        [name @ ("run" | "autonomous" | "autopilot"), ..] => bail!(
+            "squadmux has no `{name}` yet: it cannot run Markdown squads; `squads context SQUAD/AGENT` prints a prompt for any CLI"
+        ),
+        ["providers", ..] => {
+            bail!("squadmux has no `providers` yet; `squads doctor` checks the CLIs that it knows")
+        }
+        [name @ ("dash" | "cost")] if project::find().is_err() => bail!(
+            "`{name}` covers only the agents of a squad.yml yet; for Markdown squads see `squads status` and `squads results`"
+        ),
+        _ => {}
+    }
+    Ok(())
+}
