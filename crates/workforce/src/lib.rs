@@ -28,7 +28,7 @@ mod text;
 use std::path::Path;
 
 pub use agent::Agent;
-pub use cognition::{Belief, Cognition, Decision, Insight, Reflection, Signal, Stance};
+pub use cognition::{Belief, Cognition, Decision, Reflection, Signal, Stance};
 pub use config::Diagnostic;
 pub use feedback::Feedback;
 pub use goals::Goal;

@@ -79,7 +79,7 @@ fn each_piece_of_evidence_moves_the_confidence_once() {
     assert_eq!(after(&["support", "cache", "--signal", "1"]), 0.65);
     let reflection = project.run(&["cognition", "reflect"]).ok();
     reflection.has("`cache` went from 50% to 65%");
-    assert_eq!(after(&["contradict", "cache", "Slow again"]), 0.455);
+    assert_eq!(after(&["contradict", "cache", "-5% today"]), 0.455);
     project.think(&["believe", "sure", "So it is", "-c", "0.95"]);
     assert_eq!(after(&["support", "sure", "-s", "2"]), 0.95);
     project.run(&["cognition"]).ok().has("It helps ␛[2J");
@@ -102,6 +102,10 @@ fn the_state_of_squads_cli_is_carried_on_with_all_its_keys() {
     for saved in [INHERITED, &resaved] {
         let project = Project::with_workforce();
         project.put(STATE, saved);
+        project
+            .run(&["cognition"])
+            .ok()
+            .has("- Runs pass\n- Costs fell");
         project.put(LEARNINGS, "- The **fonts** are slow\n- This is new\n");
         project.put(
             "memory/web/boss/state.md",

@@ -173,7 +173,9 @@ fn a_link_named_squads_takes_the_commands_of_squads_cli() {
     squads("run research --provider=google").fails("no `run` yet");
     squads("autopilot --budget 50").fails("no `autopilot` yet");
     squads("providers").fails("no `providers` yet");
-    squads("cost").fails("only the agents of a squad.yml");
+    for line in ["dash", "cost", "doctor"] {
+        squads(line).fails("only the agents of a squad.yml");
+    }
     project.configure([shell("a")]);
     squads("status").ok().has("marketing");
 }

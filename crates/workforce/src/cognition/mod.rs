@@ -11,7 +11,7 @@ mod state;
 pub use self::belief::{Belief, Stance};
 pub use self::decision::Decision;
 pub(crate) use self::merge::merge;
-pub use self::reflection::{Insight, Reflection};
+pub use self::reflection::Reflection;
 pub use self::signal::Signal;
 pub use self::state::Cognition;
 use crate::{Result, Workforce};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::signal::Kind;
 use super::{Belief, Cognition, Decision, Rest, rest};
@@ -21,8 +21,9 @@ pub struct Reflection {
     pub id: u64,
     #[serde(default)]
     pub assessment: String,
+    /// Those from squads-cli are as a model wrote them, so of any shape.
     #[serde(default)]
-    pub insights: Vec<Insight>,
+    insights: Vec<Value>,
     pub created_at: Timestamp,
     /// By belief, for the next reflection to compare with.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -31,23 +32,10 @@ pub struct Reflection {
     rest: Rest,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Insight {
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub message: String,
-    #[serde(flatten)]
-    rest: Rest,
-}
-
-impl Insight {
-    fn new(kind: &str, message: String) -> Self {
-        Self {
-            kind: kind.into(),
-            message,
-            rest: Rest::new(),
-        }
+impl Reflection {
+    pub fn messages(&self) -> impl Iterator<Item = &str> {
+        let insights = self.insights.iter();
+        insights.filter_map(|it| it.get("message").unwrap_or(it).as_str())
     }
 }
 
@@ -102,13 +90,13 @@ impl Cognition {
     }
 }
 
-fn shift(belief: &Belief, earlier: f64) -> Option<Insight> {
+fn shift(belief: &Belief, earlier: f64) -> Option<Value> {
     let [from, to] = [earlier, belief.confidence].map(|it| (it * 100.0).round());
     let message = format!("`{}` went from {from}% to {to}%", belief.key);
-    ((to - from).abs() >= SHIFT).then(|| Insight::new("shift", message))
+    ((to - from).abs() >= SHIFT).then(|| insight("shift", message))
 }
 
-fn weakness(belief: &Belief, now: Timestamp) -> Option<Insight> {
+fn weakness(belief: &Belief, now: Timestamp) -> Option<Value> {
     let pros = belief.supporting_signals.len();
     let cons = belief.contradicting_signals.len();
     let days = days(now.duration_since(belief.updated_at));
@@ -124,15 +112,18 @@ fn weakness(belief: &Belief, now: Timestamp) -> Option<Insight> {
     } else {
         return None;
     };
-    Some(Insight::new(kind, format!("`{}` {what}", belief.key)))
+    Some(insight(kind, format!("`{}` {what}", belief.key)))
 }
 
-fn overdue(decision: &Decision, now: Timestamp) -> Option<Insight> {
+fn overdue(decision: &Decision, now: Timestamp) -> Option<Value> {
     let Decision { id, title, .. } = decision;
     let days = days(now.duration_since(decision.decided_at));
     let message = format!("decision {id} has no outcome after {days} days: {title}");
-    (decision.outcome_score.is_none() && days >= OVERDUE_DAYS)
-        .then(|| Insight::new("overdue", message))
+    (decision.outcome_score.is_none() && days >= OVERDUE_DAYS).then(|| insight("overdue", message))
+}
+
+fn insight(kind: &str, message: String) -> Value {
+    json!({ "type": kind, "message": message })
 }
 
 fn days(duration: SignedDuration) -> i64 {

@@ -92,7 +92,7 @@ struct Evidence {
     /// The belief's
     key: String,
     /// What was seen
-    #[arg(required_unless_present = "signal")]
+    #[arg(required_unless_present = "signal", allow_hyphen_values = true)]
     text: Option<String>,
     /// A signal, in place of the text
     #[arg(short, long, value_name = "ID", conflicts_with = "text")]

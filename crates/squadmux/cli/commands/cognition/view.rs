@@ -91,8 +91,10 @@ pub(super) fn belief(state: &Cognition, key: &str, out: Output) -> Result<()> {
 }
 
 pub(super) fn reflection(reflection: &Reflection) -> String {
-    let insights = reflection.insights.iter();
-    let insights: String = insights.map(|it| format!("\n- {}", it.message)).collect();
+    let insights: String = reflection
+        .messages()
+        .map(|it| format!("\n- {it}"))
+        .collect();
     format!("{}{insights}", reflection.assessment)
 }
 
