@@ -5,6 +5,7 @@
 
 mod agent;
 mod cascade;
+mod cognition;
 mod document;
 mod feedback;
 mod git;
@@ -12,6 +13,7 @@ mod goals;
 mod kpi;
 mod memory;
 mod outline;
+mod overview;
 mod prompt;
 mod query;
 mod results;
@@ -19,12 +21,14 @@ mod role;
 mod roster;
 mod spot;
 mod squad;
+mod starter;
 mod sync;
 mod text;
 
 use std::path::Path;
 
 pub use agent::Agent;
+pub use cognition::{Belief, Cognition, Decision, Reflection, Signal, Stance};
 pub use config::Diagnostic;
 pub use feedback::Feedback;
 pub use goals::Goal;
@@ -35,6 +39,7 @@ pub use query::Hit;
 pub use results::Commit;
 pub use role::Role;
 pub use squad::Squad;
+pub use starter::{Planted, Starter};
 pub use sync::{Side, Synced};
 
 use spot::Spot;
