@@ -14,6 +14,7 @@ fn a_task_waits_for_another_through_a_crash_and_holds_up_no_queue() {
     let second = after(&project, &first, "b", "echo second");
     assert_eq!(project.ask("b", "echo meanwhile"), "meanwhile");
     project.message(&second)["held_because"].has(&format!("after {}", &first[..8]));
+    assert_eq!(project.json(&["peek", "b"])["id"], second);
 
     project.stand_in("a").logs("holds", 1);
     let crash = project.arm("after-task_request-completed.kill");

@@ -134,6 +134,16 @@ impl Router {
             None => self.next(&view, &agent, 0)?.pop(),
             open => open,
         };
+        let record = match record {
+            // One that follows another task is in no lane meanwhile.
+            None => {
+                let pending = view.list(Some(&agent), Some(Status::Pending))?;
+                (pending.rev())
+                    .find(|it| it.as_ref().map_or(true, |it| it.awaits().is_some()))
+                    .transpose()?
+            }
+            found => found,
+        };
         let message = record
             .map(|record| self.present(&view, record))
             .transpose()?;
