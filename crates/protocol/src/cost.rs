@@ -57,6 +57,38 @@ pub struct Sum {
     pub estimated_usd: f64,
 }
 
+impl Sum {
+    /// The titles of a table whose rows are [`cells`](Self::cells).
+    pub fn titles(by: Grouping) -> [String; 7] {
+        let first = by.as_str().to_uppercase();
+        [
+            &first,
+            "RESPONSES",
+            "INPUT",
+            "CACHE READ",
+            "CACHE WRITE",
+            "OUTPUT",
+            "ESTIMATE",
+        ]
+        .map(String::from)
+    }
+
+    /// `count` spells a number.
+    pub fn cells(&self, name: String, count: fn(u64) -> String) -> [String; 7] {
+        let (tokens, usd) = (self.tokens, self.estimated_usd);
+        let decimals = if (0.0001..1.0).contains(&usd) { 4 } else { 2 };
+        [
+            name,
+            count(self.responses),
+            count(tokens.input),
+            count(tokens.cache_read),
+            count(tokens.cache_write),
+            count(tokens.output),
+            format!("${usd:.decimals$}"),
+        ]
+    }
+}
+
 /// No token is counted twice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

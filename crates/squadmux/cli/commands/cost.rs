@@ -66,28 +66,9 @@ fn table(bill: &Bill, by: Grouping) -> String {
     if bill.rows.is_empty() {
         return "No tokens on record.".into();
     }
-    let row = |name: String,
-               Sum {
-                   responses,
-                   tokens,
-                   estimated_usd,
-               },
-               style| {
-        let decimals = if (0.0001..1.0).contains(&estimated_usd) {
-            4
-        } else {
-            2
-        };
-        let counts = [
-            responses,
-            tokens.input,
-            tokens.cache_read,
-            tokens.cache_write,
-            tokens.output,
-        ];
-        let [responses, input, read, written, output] = counts.map(|it| it.to_string());
-        let dollars = format!("${estimated_usd:.decimals$}");
-        [name, responses, input, read, written, output, dollars].map(|it| cell(it).styled(style))
+    let row = |name, sum: Sum, style| {
+        let cells = sum.cells(name, |count| count.to_string());
+        cells.map(|it| cell(it).styled(style))
     };
     let rows = bill.rows.iter().map(|it| {
         let name = match &it.key {
@@ -96,16 +77,8 @@ fn table(bill: &Bill, by: Grouping) -> String {
         };
         row(name, it.sum, PLAIN)
     });
-    let first = by.as_str().to_uppercase();
-    let titles = [
-        &*first,
-        "RESPONSES",
-        "INPUT",
-        "CACHE READ",
-        "CACHE WRITE",
-        "OUTPUT",
-        "ESTIMATE",
-    ];
+    let titles = Sum::titles(by);
+    let titles = titles.each_ref().map(String::as_str);
     let table = Table::new(titles, rows.chain([row("total".into(), bill.total, BOLD)]));
     table.shedding(&["RESPONSES", "CACHE WRITE"]).to_string()
 }

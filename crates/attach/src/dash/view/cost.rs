@@ -43,21 +43,11 @@ impl Dashboard {
                 }
                 (Some(key), _) => key.into(),
             };
-            (cells(name, sum), Style::new())
+            (sum.cells(name, count), Style::new())
         };
-        let first = by.as_str().to_uppercase();
-        let heads = [
-            &first,
-            "RESPONSES",
-            "INPUT",
-            "CACHE READ",
-            "CACHE WRITE",
-            "OUTPUT",
-            "ESTIMATE",
-        ];
-        let mut rows = vec![(heads.map(String::from), FAINT)];
+        let mut rows = vec![(Sum::titles(by), FAINT)];
         rows.extend(bill.rows.iter().map(row));
-        rows.push((cells("total".into(), &bill.total), Style::new().bold()));
+        rows.push((bill.total.cells("total".into(), count), Style::new().bold()));
         let mut top = table(&rows, inside.width, &[1, 4, 3, 2, 5]);
         let mut lines = top.split_off(1);
 
@@ -72,18 +62,4 @@ impl Dashboard {
         }
         self.draw_figures(frame, area, panel(), [top, lines, bottom]);
     }
-}
-
-fn cells(name: String, sum: &Sum) -> [String; 7] {
-    let (tokens, usd) = (sum.tokens, sum.estimated_usd);
-    let decimals = if (0.0001..1.0).contains(&usd) { 4 } else { 2 };
-    [
-        name,
-        count(sum.responses),
-        count(tokens.input),
-        count(tokens.cache_read),
-        count(tokens.cache_write),
-        count(tokens.output),
-        format!("${usd:.decimals$}"),
-    ]
 }
